@@ -1,0 +1,36 @@
+import { closeSync, constants, mkdirSync, openSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { tryLock as tryKernelLock } from 'fs-native-extensions';
+
+const RETRY_MS = 25;
+
+/**
+ * A kernel lock on a file. It outlasts a laptop's sleep and ends with its process, so it is never stale.
+ * A child that inherits `fd` holds the lock too, until both have let go.
+ */
+export interface Lock {
+  readonly fd: number;
+  release(): void;
+}
+
+export interface LockOptions {
+  shared?: boolean;
+}
+
+export function tryLock(path: string, options: LockOptions = {}): Lock | undefined {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const fd = openSync(path, constants.O_RDWR | constants.O_CREAT, 0o600);
+  if (tryKernelLock(fd, options)) return { fd, release: () => closeSync(fd) };
+  closeSync(fd);
+  return undefined;
+}
+
+/** Polls, because a blocking wait would occupy a pool thread and could not be aborted. */
+export async function waitForLock(path: string, options: LockOptions & { signal?: AbortSignal } = {}): Promise<Lock> {
+  for (;;) {
+    const lock = tryLock(path, options);
+    if (lock) return lock;
+    await sleep(RETRY_MS, undefined, { signal: options.signal });
+  }
+}

@@ -1,0 +1,12 @@
+/** A problem that the user can fix. Its message names the cause and the next step, and is shown without a stack. */
+export class UserError extends Error {
+  override readonly name: string = 'UserError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return typeof error === 'object' && error !== null && 'code' in error && codes.includes(String(error.code));
+}

@@ -1,0 +1,10 @@
+export default {
+  roots: ['tests'],
+  testMatch: ['**/*.test.js'],
+  modulePathIgnorePatterns: ['tests/engines/node_modules'],
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
+  testTimeout: 120_000,
+  // Most tests spend their time waiting for real processes, so two files at once is faster even on two cores.
+  maxWorkers: 2,
+};

@@ -1,0 +1,52 @@
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { build } from 'esbuild';
+
+const root = join(import.meta.dirname, '..');
+const dist = join(root, 'dist');
+
+await rm(dist, { recursive: true, force: true });
+await mkdir(dist);
+await Promise.all([buildPrograms(), buildWorkflows()]);
+
+/** Split into chunks, so that a command loads only what it uses. */
+async function buildPrograms(): Promise<void> {
+  await build({
+    absWorkingDir: root,
+    entryPoints: {
+      agentkit: 'agentkit-cli/main.ts',
+      'temporal-keeper': 'client/temporal/keeper.ts',
+      'failure-converter': 'workflows/failure-converter.ts',
+    },
+    outdir: dist,
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    // These load native code or files of their own.
+    external: [
+      '@temporalio/activity',
+      '@temporalio/client',
+      '@temporalio/common',
+      '@temporalio/worker',
+      '@temporalio/workflow',
+      'fs-native-extensions',
+    ],
+    banner: {
+      js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+    },
+    logLevel: 'warning',
+  });
+}
+
+/** Temporal's own bundler, because only it keeps module state apart between workflows. */
+async function buildWorkflows(): Promise<void> {
+  const { code } = await bundleWorkflowCode({
+    workflowsPath: join(root, 'workflows/index.ts'),
+    failureConverterPath: join(root, 'workflows/failure-converter.ts'),
+    logger: new DefaultLogger('ERROR'),
+  });
+  await writeFile(join(dist, 'workflows.js'), code);
+}

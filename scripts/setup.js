@@ -1,0 +1,21 @@
+// Installs what a fresh clone lacks. Plain JavaScript, because it runs before anything is installed.
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const root = join(import.meta.dirname, '..');
+
+install(root, 'dependencies');
+if (!process.argv.includes('--no-engines')) install(join(root, 'tests/engines'), 'the pinned engine CLIs');
+
+function install(folder, what) {
+  const stamp = join(folder, 'node_modules/.installed-lock');
+  const wanted = createHash('sha256')
+    .update(readFileSync(join(folder, 'package-lock.json')))
+    .digest('hex');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
+  console.error(`Installing ${what}…`);
+  execFileSync('npm', ['ci', '--ignore-scripts', '--include=dev'], { cwd: folder, stdio: ['ignore', 2, 2] });
+  writeFileSync(stamp, wanted);
+}
