@@ -1,0 +1,42 @@
+import { readlinkSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+
+/** Linux gives up after as many. */
+const MAX_LINKS = 40;
+/** Nothing is there that this user could open. */
+const UNREACHABLE = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'EACCES'];
+
+/**
+ * The file that opening or creating an absolute path would touch. Unlike `fs.realpath`, it also answers for a file
+ * that does not exist yet and for a dangling link, through which a write creates the target.
+ * `link/..` is the parent of the link's target, as it is for the kernel. Throws on a loop of links.
+ */
+export function realPath(absolute: string): string {
+  const pending = absolute.split('/').reverse();
+  let resolved = '/';
+  let links = 0;
+
+  for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+    const next = path.join(resolved, name);
+    // The native call also gives the letter case that is on disk, which matters on macOS.
+    const existing = unlessUnreachable(() => realpathSync.native(next));
+    const target = existing === undefined ? unlessUnreachable(() => readlinkSync(next)) : undefined;
+    if (target === undefined) {
+      resolved = existing ?? next;
+      continue;
+    }
+    if (++links > MAX_LINKS) throw new Error(`${absolute} leads through too many links`);
+    if (path.isAbsolute(target)) resolved = '/';
+    pending.push(...target.split('/').reverse());
+  }
+  return resolved;
+}
+
+function unlessUnreachable(lookUp: () => string): string | undefined {
+  try {
+    return lookUp();
+  } catch (error) {
+    if (UNREACHABLE.includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+    throw error;
+  }
+}
