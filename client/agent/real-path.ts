@@ -1,5 +1,6 @@
 import { readlinkSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { hasCode } from '../../domain/errors.ts';
 
 /** Linux gives up after as many. */
 const MAX_LINKS = 40;
@@ -36,7 +37,7 @@ function unlessUnreachable(lookUp: () => string): string | undefined {
   try {
     return lookUp();
   } catch (error) {
-    if (UNREACHABLE.includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+    if (hasCode(error, ...UNREACHABLE)) return undefined;
     throw error;
   }
 }
