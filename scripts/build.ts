@@ -8,7 +8,7 @@ const dist = join(root, 'dist');
 
 await rm(dist, { recursive: true, force: true });
 await mkdir(dist);
-await Promise.all([buildPrograms(), buildWorkflows()]);
+await Promise.all([buildPrograms(), buildFailureConverter(), buildWorkflows()]);
 
 /** Split into chunks, so that a command loads only what it uses. */
 async function buildPrograms(): Promise<void> {
@@ -17,7 +17,6 @@ async function buildPrograms(): Promise<void> {
     entryPoints: {
       agentkit: 'agentkit-cli/main.ts',
       'temporal-keeper': 'client/temporal/keeper.ts',
-      'failure-converter': 'workflows/failure-converter.ts',
     },
     outdir: dist,
     bundle: true,
@@ -37,6 +36,16 @@ async function buildPrograms(): Promise<void> {
     banner: {
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
     },
+    logLevel: 'warning',
+  });
+}
+
+/** CommonJS, because the SDK loads it with `require()`. */
+async function buildFailureConverter(): Promise<void> {
+  await build({
+    entryPoints: [join(root, 'workflows/failure-converter.ts')],
+    outfile: join(dist, 'failure-converter.cjs'),
+    format: 'cjs',
     logLevel: 'warning',
   });
 }

@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { mkdir, open, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import which from 'which';
+import { spawnGuarded } from '../os/guarded-process.ts';
+import { type Lock, tryLock, waitForLock } from '../os/lock.ts';
+import type { BinaryOptions } from './binary.ts';
+import { downloadRelease } from './release.ts';
+
+type Options = Required<BinaryOptions>;
+
+/** Fetches into a staging folder under a lock, so `binary` is either whole or absent. */
+export async function install(binary: string, options: Options): Promise<void> {
+  const staging = join(dirname(binary), 'staging');
+  const lock = await takeTurn(join(dirname(binary), 'install.lock'), options);
+  try {
+    if (existsSync(binary)) return;
+    await rm(staging, { recursive: true, force: true });
+    await mkdir(staging);
+    const fetched = (await fromCondaForge(staging, lock, options)) ?? (await downloadRelease(staging, options));
+    await flush(fetched);
+    await rename(fetched, binary);
+    options.onProgress(`Temporal ${options.version} is installed in ${dirname(binary)}.`);
+  } finally {
+    await rm(staging, { recursive: true, force: true }).finally(lock.release);
+  }
+}
+
+async function takeTurn(path: string, { onProgress }: Options): Promise<Lock> {
+  const lock = tryLock(path);
+  if (lock) return lock;
+  onProgress('Waiting for another agentkit process to fetch Temporal...');
+  return waitForLock(path);
+}
+
+async function fromCondaForge(staging: string, holding: Lock, options: Options): Promise<string | undefined> {
+  const { env, onProgress, version } = options;
+  const micromamba = await which('micromamba', { path: env.PATH, nothrow: true });
+  if (!micromamba) return undefined;
+
+  onProgress(`Fetching Temporal ${version} from conda-forge (first use only)...`);
+  const prefix = join(staging, 'prefix');
+  const args = ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge'];
+  const installer = spawnGuarded(micromamba, [...args, `temporalio-cli==${version}`], {
+    // Its own cache would keep a second copy of a 600 MB file.
+    env: { ...env, CONDA_PKGS_DIRS: join(staging, 'packages') },
+    holding,
+  });
+  installer.stdout.resume();
+  const end = await installer.exited;
+  const binary = join(prefix, 'bin', 'temporal');
+  if (end.startsWith('exited with code 0') && existsSync(binary)) return binary;
+  onProgress(`micromamba ${end}`);
+  return undefined;
+}
+
+async function flush(path: string): Promise<void> {
+  const file = await open(path);
+  await file.sync().finally(() => file.close());
+}

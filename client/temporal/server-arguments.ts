@@ -1,0 +1,30 @@
+import { LOOPBACK } from './probes.ts';
+
+const DYNAMIC_CONFIG = {
+  'frontend.enableServerVersionCheck': false,
+  // The HTTP API cannot be turned off, and would take orders from any web page.
+  'frontend.httpAllowedHosts': ['none.invalid'],
+  // At the default of 20 a second, each hand-off between a workflow and an activity waits 50 ms.
+  'history.transferProcessorMaxPollRPS': 1000,
+  'history.visibilityProcessorMaxPollRPS': 1000,
+  'history.timerProcessorMaxPollRPS': 1000,
+  'history.timerProcessorMaxTimeShift': '10ms',
+  'matching.numTaskqueueReadPartitions': 1,
+  'matching.numTaskqueueWritePartitions': 1,
+  'system.enableActivityEagerExecution': true,
+  'system.enableEagerWorkflowStart': true,
+  // So that the longer retention is in force by the time a home's first run closes.
+  'system.namespaceCacheRefreshInterval': '500ms',
+};
+
+export function serverArguments(database: string, port: number): string[] {
+  return [
+    ...['server', 'start-dev', '--headless', '--disable-config-file', '--disable-config-env'],
+    ...['--ip', LOOPBACK, '--port', String(port), '--db-filename', database],
+    ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=FULL'],
+    ...Object.entries(DYNAMIC_CONFIG).flatMap(([key, value]) => [
+      '--dynamic-config-value',
+      `${key}=${JSON.stringify(value)}`,
+    ]),
+  ];
+}
