@@ -1,0 +1,103 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import { isMap as isDataMap, type KeyPath } from './data.ts';
+import { type LocatedProblem, problemsError } from './problems.ts';
+import { syntaxProblems } from './yaml-syntax.ts';
+
+const MOST_ALIASES = 1000;
+const MOST_VALUES = 50_000;
+const DEEPEST = 32;
+const TOO_BIG = `With its aliases written out, the file may have ${MOST_VALUES} values, ${DEEPEST} levels and ${MOST_ALIASES} uses of an anchor. Simplify it.`;
+
+export interface YamlFile {
+  /** Every scalar is null or the text as written. */
+  data: Record<string, unknown>;
+  /** The line of a key, or of its nearest parent in the file. */
+  lineOf(path: KeyPath): number;
+  /** Those that leave the rest readable. The others are thrown. */
+  problems: LocatedProblem[];
+}
+
+/** Reads YAML or JSON. */
+export function readYamlFile(file: string, text: string): YamlFile {
+  const lineCounter = new LineCounter();
+  const lineAt = (node: unknown): number => lineCounter.linePos(isNode(node) ? (node.range?.[0] ?? 0) : 0).line;
+  const refusal = (line: number, message: string): Error => problemsError(file, [{ line, key: '', message }]);
+
+  const documents = parseAllDocuments(text, {
+    schema: 'failsafe',
+    customTags: ['null'],
+    merge: true,
+    stringKeys: true,
+    uniqueKeys: false,
+    prettyErrors: false,
+    lineCounter,
+  });
+  const broken = syntaxProblems(documents, text, lineCounter);
+  if (broken.length > 0) throw problemsError(file, broken);
+
+  const [document, ...others] = documents.filter(({ contents }) => !(isScalar(contents) && !contents.value));
+  const data = document && toData(document);
+  if (document && (data === undefined || !isWithinLimits(data))) throw refusal(1, TOO_BIG);
+  if (!document || !isDataMap(data)) {
+    throw refusal(lineAt(document?.contents), 'Write one "key: value" on each line, starting with name and goal.');
+  }
+  const extraDocuments = others.map(({ range }) => ({
+    line: lineCounter.linePos(range[0]).line,
+    key: '',
+    message: 'A second YAML document starts here. Remove the "---" or "..." line, so that the keys below it count.',
+  }));
+  return {
+    data,
+    lineOf: (path) => Math.max(1, lineAt(nodeAt(document, path))),
+    problems: [...extraDocuments, ...repeatedKeys(document, lineAt)],
+  };
+}
+
+function toData(document: Document): unknown {
+  try {
+    return document.toJS({ maxAliasCount: MOST_ALIASES });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Also stops an alias that contains itself. */
+function isWithinLimits(data: unknown): boolean {
+  let values = 0;
+  const fits = (value: unknown, depth: number): boolean =>
+    ++values <= MOST_VALUES &&
+    depth <= DEEPEST &&
+    (typeof value !== 'object' || Object.values(value ?? {}).every((inner) => fits(inner, depth + 1)));
+  return fits(data, 0);
+}
+
+function repeatedKeys(document: Document, lineAt: (node: unknown) => number): LocatedProblem[] {
+  const problems: LocatedProblem[] = [];
+  visit(document, {
+    Map(_, map) {
+      const firstLines = new Map<string, number>();
+      for (const { key } of map.items) {
+        const first = firstLines.get(String(key));
+        const message = `This key is already on line ${first}. Merge the two into one.`;
+        if (first) problems.push({ line: lineAt(key), key: String(key), message });
+        else firstLines.set(String(key), lineAt(key));
+      }
+    },
+  });
+  return problems;
+}
+
+function nodeAt(document: Document, path: KeyPath): unknown {
+  let found: unknown = document.contents;
+  let value: unknown = found;
+  for (const key of path) {
+    if (isAlias(value)) value = value.resolve(document);
+    const pair = isMap(value) ? value.items.findLast((item) => String(item.key) === key) : undefined;
+    // A list also answers to a name, since `env: [NAME]` is read as a map.
+    const item = isSeq(value) ? value.items.find((node, index) => index === key || String(node) === key) : undefined;
+    if (!pair && !item) break;
+    found = pair?.key ?? item;
+    value = pair?.value ?? item;
+  }
+  return found;
+}

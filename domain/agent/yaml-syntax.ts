@@ -1,0 +1,52 @@
+import { type Document, isAlias, isScalar, type LineCounter, visit, type YAMLError } from 'yaml';
+import type { LocatedProblem } from './problems.ts';
+
+/** What keeps the text from being read as YAML, at most one problem a line. */
+export function syntaxProblems(documents: readonly Document[], text: string, lines: LineCounter): LocatedProblem[] {
+  const byLine = new Map<number, LocatedProblem>();
+  const report = (offset: number, explain: (source: string) => string): void => {
+    const line = Math.max(1, lines.linePos(Math.min(offset, text.trimEnd().length)).line);
+    if (byLine.has(line)) return;
+    const source = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]);
+    byLine.set(line, { line, key: /^[\s"-]*([\w$-]+)"?:/.exec(source)?.[1] ?? '', message: explain(source) });
+  };
+
+  for (const document of documents) {
+    // A warning means that something was dropped, such as the "!important" of an unquoted text.
+    for (const error of [...document.errors, ...document.warnings]) {
+      report(error.pos[0], (source) => `This is not valid YAML (${error.message}). ${advice(error, source)}`);
+    }
+    if (document.errors.some(({ code }) => code === 'RESOURCE_EXHAUSTION')) continue;
+    findBadAliases(document, (offset, message) => report(offset, () => message));
+  }
+  return [...byLine.values()];
+}
+
+function advice({ code }: YAMLError, source: string): string {
+  if (code === 'RESOURCE_EXHAUSTION') return 'Nest the values less deeply.';
+  if (code === 'TAB_AS_INDENT') return 'Indent with spaces.';
+  if (code === 'BAD_DQ_ESCAPE') return 'Use single quotes around text with a backslash.';
+  if (/[[{].*(?<!["'])\$\{/.test(source)) return 'Inside [ ] or { }, put quotes around "${NAME}".';
+  if (/:\s+[*!@`%]/.test(source)) return 'Put the value in quotes.';
+  return 'Check the indentation, brackets and quotes, and put quotes around text that has ": " in it.';
+}
+
+/** The library finds these only while it builds the data, and then gives no line. */
+function findBadAliases(document: Document, report: (offset: number, message: string) => void): void {
+  const anchors = new Map<string, unknown>();
+  visit(document, {
+    Node(_, node) {
+      if (node.anchor) anchors.set(node.anchor, node);
+      if (!isAlias(node) || anchors.has(node.source)) return;
+      report(
+        node.range?.[0] ?? 0,
+        'YAML reads a leading * as an alias, and no anchor has this name. Put it in quotes.',
+      );
+    },
+    Pair(_, { key, value }) {
+      if (!isScalar(key) || key.source !== '<<') return;
+      const merged = isAlias(value) ? anchors.get(value.source) : value;
+      if (isScalar(merged)) report(key.range?.[0] ?? 0, 'Only a map can be merged. Write "<<: *anchor" for a map.');
+    },
+  });
+}
