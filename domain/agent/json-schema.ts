@@ -9,11 +9,8 @@ export function agentJsonSchema(): JsonSchema {
     target: 'draft-7',
     io: 'input',
     override: ({ jsonSchema }) => {
-      // The only nullable value is `interfaces.http`, where null is how the schema itself spells "off".
-      const address = jsonSchema.anyOf?.[0];
-      if (!address) return;
-      delete jsonSchema.anyOf;
-      Object.assign(jsonSchema, address, { type: ['object', 'boolean', 'string'] });
+      // Only `interfaces.http` is nullable, and there null stands for a switch.
+      if (jsonSchema.anyOf?.[1]?.type === 'null') jsonSchema.anyOf[1] = { type: ['boolean', 'string'] };
     },
   });
   return { ...schema, title: 'agentkit agent', patternProperties: { '^(\\$schema$|x-)': {} } };

@@ -36,5 +36,5 @@ function keysAt(root: JsonSchema, path: KeyPath): string[] {
       valueAt(parent, ['properties', key]) ?? valueAt(parent, ['items']) ?? valueAt(parent, ['additionalProperties']),
     root,
   );
-  return Object.keys(valueAt(schema, ['properties']) ?? {});
+  return Object.keys(valueAt(schema, ['properties']) ?? valueAt(schema, ['anyOf', 0, 'properties']) ?? {});
 }

@@ -92,7 +92,9 @@ function nodeAt(document: Document, path: KeyPath): unknown {
   let value: unknown = found;
   for (const key of path) {
     if (isAlias(value)) value = value.resolve(document);
-    const pair = isMap(value) ? value.items.findLast((item) => String(item.key) === key) : undefined;
+    const pair = isMap(value)
+      ? value.items.findLast((item) => isScalar(item.key) && item.key.value === key)
+      : undefined;
     // A list also answers to a name, since `env: [NAME]` is read as a map.
     const item = isSeq(value) ? value.items.find((node, index) => index === key || String(node) === key) : undefined;
     if (!pair && !item) break;

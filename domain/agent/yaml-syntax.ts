@@ -1,4 +1,4 @@
-import { type Document, isAlias, isScalar, type LineCounter, visit, type YAMLError } from 'yaml';
+import { type Document, isAlias, isMap, isScalar, isSeq, type LineCounter, visit, type YAMLError } from 'yaml';
 import type { LocatedProblem } from './problems.ts';
 
 /** What keeps the text from being read as YAML, at most one problem a line. */
@@ -24,7 +24,9 @@ export function syntaxProblems(documents: readonly Document[], text: string, lin
 
 function advice({ code }: YAMLError, source: string): string {
   if (code === 'RESOURCE_EXHAUSTION') return 'Nest the values less deeply.';
-  if (code === 'TAB_AS_INDENT') return 'Indent with spaces.';
+  if (code === 'TAB_AS_INDENT' || /^ *\t/.test(source)) return 'Indent with spaces, not tabs.';
+  if (source.includes('\u00a0')) return 'Replace the no-break spaces on this line with plain ones.';
+  if (source.startsWith('```')) return 'Remove the ``` lines around the file.';
   if (code === 'BAD_DQ_ESCAPE') return 'Use single quotes around text with a backslash.';
   if (/[[{].*(?<!["'])\$\{/.test(source)) return 'Inside [ ] or { }, put quotes around "${NAME}".';
   if (/:\s+[*!@`%]/.test(source)) return 'Put the value in quotes.';
@@ -45,8 +47,10 @@ function findBadAliases(document: Document, report: (offset: number, message: st
     },
     Pair(_, { key, value }) {
       if (!isScalar(key) || key.source !== '<<') return;
-      const merged = isAlias(value) ? anchors.get(value.source) : value;
-      if (isScalar(merged)) report(key.range?.[0] ?? 0, 'Only a map can be merged. Write "<<: *anchor" for a map.');
+      const resolve = (node: unknown): unknown => (isAlias(node) ? anchors.get(node.source) : node);
+      const merged = resolve(value);
+      if ((isSeq(merged) ? merged.items.map(resolve) : [merged]).every(isMap)) return;
+      report(key.range?.[0] ?? 0, 'Only a map can be merged. Write "<<: *name", with the anchor of a map above.');
     },
   });
 }
