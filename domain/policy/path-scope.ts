@@ -5,6 +5,9 @@ import type { FileSubject, Places, Scope } from './types.ts';
 /** A pattern is matched a name at a time, so that no number of `**` can make it slow. */
 type Step = '**' | ((name: string) => boolean);
 
+/** No file system takes a longer name, and the time that a match takes grows with it. */
+const MAX_NAME_LENGTH = 255;
+
 export function pathScope(scope: string | undefined, places: Places): Scope<FileSubject> {
   if (scope === undefined) {
     const folders = [places.workdir, ...places.watched].map(literalSteps);
@@ -16,18 +19,14 @@ export function pathScope(scope: string | undefined, places: Places): Scope<File
   const { targets, spellings } = locate(places, folder);
   const permitted = targets.map((base) => [...literalSteps(base), ...globs.map(globStep)]);
   // A bare name such as .env is gated wherever it lies, not only in the workdir.
-  const gated = (isAtAnyDepth ? ['/'] : spellings).map((base) => [
-    ...exactNames(base),
-    ...globs.map((glob) => foldedStep(glob)),
-  ]);
+  const gated = (isAtAnyDepth ? ['/'] : spellings).map((base) => [...exactNames(base), ...globs.map(foldedStep)]);
 
-  return {
-    permits: ({ path }) => permitted.some((steps) => follow(steps, path) === 'covered'),
-    gates: ({ path, withAllBelow }) =>
-      gated
-        .map((steps) => follow(steps, fold(path)))
-        .some((end) => end === 'covered' || (withAllBelow && end === 'above')),
-  };
+  const permits = ({ path }: FileSubject): boolean => permitted.some((steps) => follow(steps, path) === 'covered');
+  const touches = ({ path, withAllBelow }: FileSubject): boolean =>
+    gated
+      .map((steps) => follow(steps, fold(path)))
+      .some((end) => end === 'covered' || (withAllBelow && end === 'above'));
+  return { permits, gates: (subject) => permits(subject) || touches(subject) };
 }
 
 /** The scope that covers just this path. */
@@ -72,13 +71,14 @@ function globStep(glob: string): Step {
     posix: true,
     flags: 's',
   });
-  // No file system takes a longer name, and the time a match takes grows with it.
-  return (name) => name.length <= 255 && isMatch(name);
+  return (name) => name.length <= MAX_NAME_LENGTH && isMatch(name);
 }
 
 function foldedStep(glob: string): Step {
-  // Folding would turn [!A] into [!a] and gate less, so a negated class stands for any character.
-  return globStep(fold(glob).replace(/(?<!\\)\[[!^][^\]]+\]/g, '?'));
+  // Folding would make [!A] match less, so a negated class stands for any character.
+  const step = globStep(fold(glob).replace(/(?<!\\)\[[!^][^[\]]+\]/g, '?'));
+  // Folding can also lengthen a name.
+  return step === '**' || !isGlob(glob) ? step : (name) => name.length > MAX_NAME_LENGTH || step(name);
 }
 
 /** `covered`: the path or a folder above it matches. `above`: something below the path could. */
