@@ -3,6 +3,13 @@ export class UserError extends Error {
   override readonly name: string = 'UserError';
 }
 
+export class NotFoundError extends UserError {}
+
+/** The request is sound, but does not fit what has already happened. */
+export class ConflictError extends UserError {}
+
+export class TooLargeError extends UserError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -32,6 +32,7 @@ async function buildPrograms(): Promise<void> {
       '@temporalio/worker',
       '@temporalio/workflow',
       'fs-native-extensions',
+      'write-file-atomic',
     ],
     banner: {
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { loadAgent } from '../client/agent/load.ts';
-import { folderWith, HEAD, load, refusal } from './agent-file-folder.js';
+import { folderWith, HEAD, load, refusal } from './support/agent-file-folder.js';
 
 const refusalOfFile = (content) => refusal(() => loadAgent(folderWith({ 'agent.yaml': content }), {}));
 const DURATION = 'Write a duration above zero in s, m, h or d, such as 30m, 1h30m or 1.5h.';

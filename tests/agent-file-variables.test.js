@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { loadAgent, requireVariables } from '../client/agent/load.ts';
 import { createMask } from '../domain/agent/mask.ts';
 import { expandVariables } from '../domain/agent/variables.ts';
-import { folderWith, load, refusal } from './agent-file-folder.js';
+import { folderWith, load, refusal } from './support/agent-file-folder.js';
 
 const QUICK = { seed: 1, numRuns: 200 };
 const EVERY_KEY = `name: \${V}

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadAgent } from '../client/agent/load.ts';
 import { agentJsonSchema } from '../domain/agent/json-schema.ts';
-import { folderWith, HEAD, load } from './agent-file-folder.js';
+import { folderWith, HEAD, load } from './support/agent-file-folder.js';
 
 const DEFAULTS = {
   name: 'triage',

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { grep, read, shell, verdictOf, workdir, write } from './policy-fixture.js';
+import { grep, read, shell, verdictOf, workdir, write } from './support/policy-fixture.js';
 
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 500 });
 const joined = (names, separator) =>

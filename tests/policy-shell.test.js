@@ -1,4 +1,14 @@
-import { allowed, asks, definition, failed, hidden, needs, refused, shell, verdictOf } from './policy-fixture.js';
+import {
+  allowed,
+  asks,
+  definition,
+  failed,
+  hidden,
+  needs,
+  refused,
+  shell,
+  verdictOf,
+} from './support/policy-fixture.js';
 
 const PUSH = 'Bash(git push:*)';
 

@@ -14,7 +14,7 @@ import {
   userHome,
   verdictOf,
   write,
-} from './policy-fixture.js';
+} from './support/policy-fixture.js';
 
 const mcp = (tool, readOnly = false) => ({ kind: 'mcp', tool, readOnly });
 const fetchOf = (url) => ({ kind: 'fetch', tool: 'WebFetch', url });

@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { loadAgent } from '../client/agent/load.ts';
-import { UserError } from '../domain/errors.ts';
+import { loadAgent } from '../../client/agent/load.ts';
+import { UserError } from '../../domain/errors.ts';
 
 /** Two lines, so a test's own text starts on line 3. */
 export const HEAD = 'name: triage\ngoal: Sort tickets.\n';

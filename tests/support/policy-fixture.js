@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { realPath } from '../client/agent/real-path.ts';
-import { createPolicy, judge } from '../domain/policy/policy.ts';
+import { realPath } from '../../client/agent/real-path.ts';
+import { createPolicy, judge } from '../../domain/policy/policy.ts';
 
 // The workdir lies under ~/.agentkit and has glob characters in its name, so every test covers both.
 export const root = realpathSync(mkdtempSync(`${tmpdir()}/policy-`));

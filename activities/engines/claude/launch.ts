@@ -1,0 +1,74 @@
+import type { Agent } from '../../../client/agent/load.ts';
+import { baseEnvironment } from '../../environment.ts';
+import { engineCommand } from '../command.ts';
+import type { EngineOptions } from '../engine.ts';
+
+export const TOKEN_VARIABLE = 'AGENTKIT_GATEWAY_TOKEN';
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+// By name and not as CLAUDE_*, which would also pass on the state of a Claude Code session that started us.
+const VENDOR_VARIABLES = new RegExp(
+  `^(${[
+    'ANTHROPIC_\\w+',
+    'CLAUDE_CONFIG_DIR',
+    'CLAUDE_CODE_(OAUTH_TOKEN|USE_\\w+|SKIP_\\w+_AUTH|CLIENT_\\w+|MAX_RETRIES|MAX_OUTPUT_TOKENS)',
+    'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC',
+    'DISABLE_(TELEMETRY|ERROR_REPORTING|AUTOUPDATER)',
+  ].join('|')})$`,
+);
+
+export function claudeCommand(): [string, ...string[]] {
+  return engineCommand('claude', 'AGENTKIT_CLAUDE_BIN', 'Install Claude Code');
+}
+
+export function claudeEnvironment({ spec }: Agent): Record<string, string> {
+  const env = { ...baseEnvironment(VENDOR_VARIABLES), ...spec.env };
+  // The gateway is on loopback, and its token must not travel through a proxy.
+  const noProxy = [env.NO_PROXY ?? env.no_proxy, '127.0.0.1'].filter(Boolean).join(',');
+  return {
+    ...env,
+    ...(spec.model && { ANTHROPIC_MODEL: spec.model }),
+    NO_PROXY: noProxy,
+    no_proxy: noProxy,
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+    // The ledger must see a command end.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+    CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1',
+  };
+}
+
+export function claudeArguments({ gateway, builtIns, hidden, agent, resume, budgetUsd }: EngineOptions): string[] {
+  const headers = { Authorization: `Bearer \${${TOKEN_VARIABLE}}` };
+  const mcpServers = Object.fromEntries(
+    Object.entries(gateway.urls).map(([id, url]) => [id, { type: 'http', url, headers, timeout: DAY_MS }]),
+  );
+  const permissions = {
+    // The gateway judges these.
+    allow: Object.keys(gateway.urls).map((id) => `mcp__${id}`),
+    // The policy is asked through a hook, but a hook that fails lets reads and `ls` through. This rule does not.
+    ask: builtIns,
+    // Grep and Glob leave out what these cover.
+    deny: [...hidden.map(escapeGlob), `${escapeGlob(agent.workdir)}/**/.agentkit`].map((path) => `Read(/${path}/**)`),
+  };
+  return [
+    '--print',
+    '--verbose',
+    '--input-format=stream-json',
+    '--output-format=stream-json',
+    '--setting-sources=',
+    '--strict-mcp-config',
+    '--disable-slash-commands',
+    '--system-prompt-snapshot=off',
+    '--permission-mode=default',
+    '--permission-prompt-tool=stdio',
+    `--tools=${builtIns.join(',')}`,
+    ...['--settings', JSON.stringify({ permissions })],
+    ...['--mcp-config', JSON.stringify({ mcpServers })],
+    ...(resume === undefined ? [] : [`--resume=${resume}`]),
+    ...(budgetUsd === undefined ? [] : [`--max-budget-usd=${budgetUsd}`]),
+  ];
+}
+
+function escapeGlob(path: string): string {
+  return path.replace(/[*?[\]\\]/g, '\\$&');
+}

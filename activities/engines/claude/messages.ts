@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import type { Usage } from '../../../domain/run/events.ts';
+
+const textBlocks = z.array(z.object({ text: z.string().default('') }));
+const count = z.number().default(0);
+
+const resultSchema = z.object({
+  type: z.literal('result'),
+  subtype: z.string(),
+  is_error: z.boolean(),
+  result: z.string().nullish(),
+  errors: z.array(z.string()).default([]),
+  // Unlike total_cost_usd, this does not count the session's earlier turns again.
+  model_usage_since_last_result: z
+    .record(
+      z.string(),
+      z.object({
+        costUSD: count,
+        inputTokens: count,
+        outputTokens: count,
+        cacheReadInputTokens: count,
+        cacheCreationInputTokens: count,
+      }),
+    )
+    .optional(),
+});
+
+/** The lines of the CLI's stream-json output that we act on. */
+const messageSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('system'),
+    subtype: z.string(),
+    session_id: z.string().optional(),
+    mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })).default([]),
+  }),
+  z.object({
+    type: z.literal('assistant'),
+    error: z.string().nullish(),
+    message: z.object({ content: textBlocks }),
+  }),
+  z.object({
+    type: z.literal('user'),
+    message: z.object({
+      content: z.array(
+        z.object({
+          tool_use_id: z.string().optional(),
+          is_error: z.boolean().optional(),
+          content: z.union([z.string(), textBlocks.transform(textOf)]).default(''),
+        }),
+      ),
+    }),
+  }),
+  z.object({
+    type: z.literal('control_request'),
+    request_id: z.string(),
+    request: z.object({
+      subtype: z.string(),
+      tool_name: z.string().default(''),
+      tool_use_id: z.string().default(''),
+      input: z.looseObject({}).default({}),
+    }),
+  }),
+  resultSchema,
+]);
+
+export type Message = z.infer<typeof messageSchema>;
+export type ControlRequest = (Message & { type: 'control_request' })['request'];
+export type ResultMessage = z.infer<typeof resultSchema>;
+
+export function parseMessage(line: string): Message | undefined {
+  try {
+    return messageSchema.safeParse(JSON.parse(line)).data;
+  } catch {
+    return undefined;
+  }
+}
+
+export function textOf(blocks: { text: string }[]): string {
+  return blocks.flatMap((block) => block.text || []).join('\n');
+}
+
+export function usageOf(result: ResultMessage): Usage {
+  if (!result.model_usage_since_last_result) return { costUsd: null, tokens: 0 };
+  const usage = { costUsd: 0, tokens: 0 };
+  for (const model of Object.values(result.model_usage_since_last_result)) {
+    usage.costUsd += model.costUSD;
+    usage.tokens +=
+      model.inputTokens + model.outputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens;
+  }
+  return usage;
+}

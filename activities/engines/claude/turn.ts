@@ -1,0 +1,94 @@
+import { messageOf } from '../../../domain/errors.ts';
+import type { CallResult } from '../../../domain/run/events.ts';
+import type { EngineFailure, TurnHost, TurnResult } from '../engine.ts';
+import { describeCall } from './calls.ts';
+import { failureOf } from './failure.ts';
+import { type ControlRequest, type Message, textOf, usageOf } from './messages.ts';
+
+const INTERRUPTED: EngineFailure = { kind: 'interrupted', message: 'The step was interrupted.' };
+
+/** Follows the CLI's output from one message to its result. */
+export class ClaudeTurn {
+  readonly result: Promise<TurnResult>;
+  private resolve!: (result: TurnResult) => void;
+  private readonly admitted = new Map<string, (result: CallResult) => Promise<void>>();
+  private lastText = '';
+  private apiError: string | undefined;
+  private interrupted = false;
+
+  constructor(
+    private readonly host: TurnHost,
+    private readonly workdir: string,
+  ) {
+    this.result = new Promise((resolve) => {
+      this.resolve = resolve;
+    });
+  }
+
+  interrupt(): void {
+    this.interrupted = true;
+  }
+
+  afterExit(how: string): TurnResult {
+    const kind = how.includes('No conversation found') ? 'session-lost' : 'crashed';
+    return this.failed(this.interrupted ? INTERRUPTED : { kind, message: `Claude Code ${how}` });
+  }
+
+  /** Never rejects: whatever goes wrong refuses the call. */
+  async decide({ subtype, tool_name, tool_use_id, input }: ControlRequest): Promise<object | undefined> {
+    if (subtype === 'can_use_tool') {
+      const judged = this.admitted.has(tool_use_id) || tool_name.startsWith('mcp__');
+      return judged
+        ? { behavior: 'allow' }
+        : { behavior: 'deny', message: 'The policy was not asked about this call.' };
+    }
+    if (subtype !== 'hook_callback') return undefined;
+    const refusal = await this.admit(tool_use_id, String(input.tool_name), input.tool_input).catch(messageOf);
+    const decision =
+      refusal === undefined
+        ? { permissionDecision: 'allow' }
+        : { permissionDecision: 'deny', permissionDecisionReason: refusal };
+    return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...decision } };
+  }
+
+  async receive(message: Message): Promise<void> {
+    try {
+      await this.follow(message);
+    } catch (error) {
+      this.resolve(this.failed({ kind: 'crashed', message: messageOf(error) }));
+    }
+  }
+
+  private async admit(id: string, tool: string, input: unknown): Promise<string | undefined> {
+    const admission = await this.host.admit(describeCall(tool, input, this.workdir), input);
+    if (!admission.run) return admission.result.output;
+    this.admitted.set(id, admission.settle);
+    return undefined;
+  }
+
+  private async follow(message: Message): Promise<void> {
+    if (message.type === 'system' && message.subtype === 'init' && message.session_id) {
+      // The CLI would carry on without them, and the model would not know what it lacks.
+      const missing = message.mcp_servers.find((server) => server.status !== 'connected');
+      if (missing) throw new Error(`Claude Code could not reach the tools of "${missing.name}" through the gateway.`);
+      this.host.onSession(message.session_id);
+    } else if (message.type === 'assistant') {
+      this.apiError = message.error ?? undefined;
+      if (!this.apiError) this.lastText = textOf(message.message.content) || this.lastText;
+    } else if (message.type === 'user' && !this.interrupted) {
+      // An interrupted command also gets a result, but that says nothing about what the command did.
+      await Promise.all(
+        message.message.content.map(({ tool_use_id = '', is_error, content }) =>
+          this.admitted.get(tool_use_id)?.({ ok: !is_error, output: content }),
+        ),
+      );
+    } else if (message.type === 'result') {
+      const failure = this.interrupted ? INTERRUPTED : failureOf(message, this.apiError);
+      this.resolve({ text: (!failure && message.result) || this.lastText, usage: usageOf(message), failure });
+    }
+  }
+
+  private failed(failure: EngineFailure): TurnResult {
+    return { text: this.lastText, usage: { costUsd: null, tokens: 0 }, failure };
+  }
+}

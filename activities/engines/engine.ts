@@ -1,0 +1,61 @@
+import type { Agent } from '../../client/agent/load.ts';
+import type { Lock } from '../../client/os/lock.ts';
+import type { Call } from '../../domain/policy/types.ts';
+import type { CallResult, Usage } from '../../domain/run/events.ts';
+
+export interface Engine {
+  /** Throws a UserError if the engine is not installed. */
+  start(options: EngineOptions): EngineProcess;
+  /** A phrase that says whose account a run would be charged to. */
+  billing(agent: Agent): Promise<string>;
+}
+
+export interface EngineOptions {
+  agent: Agent;
+  systemPrompt: string;
+  /** The built-in tools to offer the model. */
+  builtIns: readonly string[];
+  /** Folders that a search must skip. */
+  hidden: readonly string[];
+  gateway: GatewayAccess;
+  /** The agent's lock, to hold for as long as the process lives. */
+  holding: Lock;
+  resume?: string;
+  budgetUsd?: number;
+}
+
+export interface GatewayAccess {
+  /** An MCP address for each tool server's id. */
+  urls: Record<string, string>;
+  token: string;
+}
+
+export interface EngineProcess {
+  readonly alive: boolean;
+  /** Sends one message and resolves when the model has answered it, or cannot. Never rejects. */
+  turn(message: string, host: TurnHost, signal: AbortSignal): Promise<TurnResult>;
+  /** Resolves once the process is gone and its session can be resumed. */
+  stop(): Promise<void>;
+}
+
+/** Our side of a turn. MCP calls do not come this way: they pass through the gateway. */
+export interface TurnHost {
+  onSession(session: string): void;
+  /** Before each call of a built-in tool. */
+  admit(call: Call, input: unknown): Promise<Admission>;
+}
+
+/** Either the call runs and `settle` is told how it went, or the model gets `result` in its place. */
+export type Admission = { run: true; settle(result: CallResult): Promise<void> } | { run: false; result: CallResult };
+
+export interface TurnResult {
+  /** The reply; after a failure, the last thing that the model said. */
+  text: string;
+  usage: Usage;
+  failure?: EngineFailure;
+}
+
+export interface EngineFailure {
+  kind: 'crashed' | 'session-lost' | 'interrupted' | 'budget' | 'refused';
+  message: string;
+}

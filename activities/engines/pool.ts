@@ -1,0 +1,79 @@
+import type { Gateway, GatewayCalls } from '../gateway/gateway.ts';
+import type { Engine, EngineOptions, EngineProcess, TurnHost, TurnResult } from './engine.ts';
+
+/** An engine process together with its own way into the gateway. */
+export interface Lease {
+  readonly alive: boolean;
+  turn(message: string, host: TurnHost & GatewayCalls, signal: AbortSignal): Promise<TurnResult>;
+  stop(): Promise<void>;
+}
+
+type Wish = Pick<EngineOptions, 'resume' | 'budgetUsd'>;
+
+/** Starts an agent's engine processes, and keeps one spare so that the next run does not wait for a start. */
+export class EnginePool {
+  private spare: Lease | undefined;
+  private readonly leases = new Set<Lease>();
+  /** A session must not be resumed while its last process is still writing it down. */
+  private readonly stopping = new Map<string, Promise<void>>();
+  private closed = false;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly gateway: Gateway,
+    private readonly options: Omit<EngineOptions, 'gateway' | 'resume'>,
+  ) {}
+
+  async take(wish: Wish): Promise<Lease> {
+    if (wish.resume) await this.stopping.get(wish.resume);
+    const { spare } = this;
+    if (!spare?.alive || wish.resume || wish.budgetUsd !== this.options.budgetUsd) return this.start(wish);
+    this.spare = undefined;
+    return spare;
+  }
+
+  prepareSpare(): void {
+    if (this.closed || this.spare?.alive) return;
+    void this.spare?.stop();
+    this.spare = this.start({});
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all([...this.leases].map((lease) => lease.stop()));
+  }
+
+  private start(wish: Wish): Lease {
+    const pass = this.gateway.issuePass();
+    let child: EngineProcess;
+    try {
+      child = this.engine.start({ ...this.options, ...wish, gateway: pass.access });
+    } catch (error) {
+      pass.revoke();
+      throw error;
+    }
+    let session = wish.resume ?? '';
+    const lease: Lease = {
+      get alive() {
+        return child.alive;
+      },
+      turn: (message, host, signal) => {
+        const onSession = (id: string): void => {
+          session = id;
+          host.onSession(id);
+        };
+        return pass.serve(host, () => child.turn(message, { ...host, onSession }, signal));
+      },
+      stop: async () => {
+        pass.revoke();
+        const stopped = child.stop();
+        this.stopping.set(session, stopped);
+        await stopped;
+        if (this.stopping.get(session) === stopped) this.stopping.delete(session);
+        this.leases.delete(lease);
+      },
+    };
+    this.leases.add(lease);
+    return lease;
+  }
+}

@@ -1,0 +1,109 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import {
+  type CallToolResult,
+  CallToolResultSchema,
+  ErrorCode,
+  ListToolsResultSchema,
+  McpError,
+  type Tool,
+} from '@modelcontextprotocol/sdk/types.js';
+import { messageOf, UserError } from '../../domain/errors.ts';
+import { VERSION } from '../../domain/version.ts';
+import { type Link, type LinkOptions, openLink, wasNeverSent } from './link.ts';
+
+const START_TIMEOUT_MS = 120_000;
+const CALL_TIMEOUT_MS = 24 * 60 * 60 * 1000;
+
+/** The call went out and no answer came back, so it may or may not have taken effect. */
+export class CallLostError extends Error {}
+
+interface Connection {
+  client: Client;
+  link: Link;
+  tools: Tool[];
+}
+
+/** One of the agent's MCP servers. It stays warm between runs, and is started again when it is found dead. */
+export class ToolServer {
+  private connection: Promise<Connection> | undefined;
+  private link: Link | undefined;
+
+  constructor(
+    readonly id: string,
+    private readonly options: LinkOptions,
+  ) {}
+
+  /** Throws a UserError that names the server if it cannot be started. */
+  async tools(): Promise<Tool[]> {
+    return (await this.connected()).tools;
+  }
+
+  async call(name: string, args: unknown, signal: AbortSignal): Promise<CallToolResult> {
+    const connection = await this.connected().catch((error: Error) => error);
+    if (connection instanceof Error) return errorResult(connection.message);
+    try {
+      const request = { method: 'tools/call', params: { name, arguments: args as Record<string, unknown> } } as const;
+      return await connection.client.request(request, CallToolResultSchema, { signal, timeout: CALL_TIMEOUT_MS });
+    } catch (error) {
+      const answered = error instanceof McpError && !signal.aborted && connection.client.transport !== undefined;
+      if (answered && error.code !== ErrorCode.RequestTimeout) return errorResult(error.message);
+      if (!signal.aborted) await connection.client.close();
+      if (wasNeverSent(error))
+        return errorResult(
+          `The tool server "${this.id}" did not take the call, so nothing was done: ${messageOf(error)}`,
+        );
+      throw new CallLostError(`The tool server "${this.id}" gave no answer: ${messageOf(error)}`);
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.link?.close();
+  }
+
+  private connected(): Promise<Connection> {
+    this.connection ??= this.connect();
+    return this.connection;
+  }
+
+  private async connect(): Promise<Connection> {
+    const client = new Client({ name: 'agentkit', version: VERSION });
+    const link = openLink(this.options);
+    this.link = link;
+    const forget = (): void => {
+      if (this.link === link) this.connection = undefined;
+      void link.close();
+    };
+    try {
+      await client.connect(link.transport, { timeout: START_TIMEOUT_MS });
+      const tools = await listTools(client);
+      client.onclose = forget;
+      return { client, link, tools };
+    } catch (error) {
+      const why = link.exit() ?? `did not connect: ${causeOf(error)}`;
+      forget();
+      throw new UserError(`The tool server "${this.id}" ${why}\nCheck tools.${this.id} in agent.yaml.`);
+    }
+  }
+}
+
+export function errorResult(text: string): CallToolResult {
+  return { content: [{ type: 'text', text }], isError: true };
+}
+
+async function listTools(client: Client): Promise<Tool[]> {
+  const tools: Tool[] = [];
+  if (!client.getServerCapabilities()?.tools) return tools;
+  const seen = new Set<string | undefined>();
+  for (let cursor: string | undefined; !seen.has(cursor); ) {
+    seen.add(cursor);
+    // Not client.listTools(), which compiles every output schema for checks that we leave to the model.
+    const page = await client.request({ method: 'tools/list', params: { cursor } }, ListToolsResultSchema);
+    tools.push(...page.tools);
+    cursor = page.nextCursor;
+  }
+  return tools;
+}
+
+function causeOf(error: unknown): string {
+  return messageOf(error instanceof Error && error.cause ? error.cause : error);
+}

@@ -1,0 +1,74 @@
+import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { Agent } from '../../client/agent/load.ts';
+import { policyOf } from '../../client/agent/policy.ts';
+import type { Lock } from '../../client/os/lock.ts';
+import type { Mask } from '../../domain/agent/mask.ts';
+import { messageOf } from '../../domain/errors.ts';
+import { type Call, mayPermit, type Policy } from '../../domain/policy/policy.ts';
+import { BUILT_IN_TOOLS, mcpToolName } from '../../domain/policy/rule.ts';
+import type { CallResult } from '../../domain/run/events.ts';
+import type { Catalog } from './gateway.ts';
+import { ToolServer } from './tool-server.ts';
+
+export interface FoundTool {
+  call: Call;
+  /** Rejects only when the call went out and no answer came back. */
+  invoke(args: unknown, signal: AbortSignal): Promise<CallToolResult>;
+}
+
+/** An agent's tools and the policy over them. Nothing that leaves it holds a secret. */
+export class Toolbox {
+  readonly policy: Policy;
+  readonly builtIns: string[];
+  private readonly servers: Map<string, ToolServer>;
+
+  constructor(
+    agent: Agent,
+    holding: Lock,
+    private readonly mask: Mask,
+  ) {
+    this.policy = policyOf(agent);
+    this.builtIns = BUILT_IN_TOOLS.filter((tool) => mayPermit(this.policy, tool));
+    this.servers = new Map(
+      Object.entries(agent.spec.tools).map(([id, spec]) => [id, new ToolServer(id, { spec, agent, holding })]),
+    );
+  }
+
+  /** Throws a UserError that names a server that cannot be started. */
+  async ready(): Promise<void> {
+    await Promise.all([...this.servers.values()].map((server) => server.tools()));
+  }
+
+  /** Only what the policy could permit: a tool that the model never hears of costs no tokens. */
+  catalog(): Catalog {
+    const offered = async (server: ToolServer): Promise<Tool[]> =>
+      (await server.tools())
+        .filter((tool) => mayPermit(this.policy, mcpToolName(server.id, tool.name)))
+        // A replayed or refused call answers in text alone, which an output schema would make the engine reject.
+        .map(({ outputSchema: _outputSchema, ...tool }) => this.mask(tool));
+    return Object.fromEntries([...this.servers].map(([id, server]) => [id, () => offered(server)]));
+  }
+
+  async find(serverId: string, name: string): Promise<FoundTool> {
+    const server = this.servers.get(serverId);
+    const tool = (await server?.tools().catch(this.rethrowMasked))?.find((candidate) => candidate.name === name);
+    if (!server || !tool) throw new Error(`The tool server "${serverId}" has no tool "${name}".`);
+    return {
+      call: { kind: 'mcp', tool: mcpToolName(serverId, name), readOnly: tool.annotations?.readOnlyHint === true },
+      invoke: (args, signal) => server.call(name, args, signal).then(this.mask, this.rethrowMasked),
+    };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.servers.values()].map((server) => server.close()));
+  }
+
+  private readonly rethrowMasked = (error: unknown): never => {
+    throw new Error(this.mask(messageOf(error)));
+  };
+}
+
+export function outputOf({ content, structuredContent, isError }: CallToolResult): CallResult {
+  const text = content.map((block) => (block.type === 'text' ? block.text : `[${block.type}]`)).join('\n');
+  return { ok: !isError, output: text || JSON.stringify(structuredContent ?? {}) };
+}

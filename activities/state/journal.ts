@@ -1,0 +1,33 @@
+import type { RunStore } from '../../client/runs/store.ts';
+import type { Mask } from '../../domain/agent/mask.ts';
+import type { EventOf, RunEvent, RunEventBody } from '../../domain/run/events.ts';
+
+/** The log of a run that this process is working on: what it holds so far, and the one way to add to it. */
+export class Journal {
+  readonly events: [EventOf<'start'>, ...RunEvent[]];
+
+  constructor(
+    readonly id: string,
+    private readonly store: RunStore,
+    readonly mask: Mask,
+  ) {
+    this.events = [...store.get(id)];
+  }
+
+  /** For what must be on disk before anything is done on the strength of it. */
+  commit(event: RunEventBody): Promise<void> {
+    return this.write(event, true);
+  }
+
+  /** For progress. It survives `kill -9`, and a power cut once the next commit is through. */
+  note(event: RunEventBody): Promise<void> {
+    return this.write(event, false);
+  }
+
+  private async write(body: RunEventBody, durable: boolean): Promise<void> {
+    const event = { t: new Date().toISOString(), ...this.mask(body) };
+    const written = this.store.append(this.id, event, { durable });
+    this.events.push(event);
+    await written;
+  }
+}

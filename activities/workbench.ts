@@ -1,0 +1,59 @@
+import { mkdirSync } from 'node:fs';
+import type { Agent } from '../client/agent/load.ts';
+import type { Lock } from '../client/os/lock.ts';
+import { createMask, type Mask } from '../domain/agent/mask.ts';
+import { engineNamed } from './engines/index.ts';
+import { EnginePool } from './engines/pool.ts';
+import { Gateway } from './gateway/gateway.ts';
+import { Toolbox } from './gateway/toolbox.ts';
+import { systemPrompt } from './prompts/system.ts';
+import { Conversations } from './state/conversations.ts';
+import { Memory } from './state/memory.ts';
+
+/** All that an agent's runs work with, and that stays warm between them. */
+export interface Workbench {
+  agent: Agent;
+  mask: Mask;
+  toolbox: Toolbox;
+  engines: EnginePool;
+  memory: Memory;
+  conversations: Conversations;
+  /** Gets the tool servers and a spare engine ready. What goes wrong here is reported by the run that needs them. */
+  warmUp(): void;
+  close(): Promise<void>;
+}
+
+export async function openWorkbench(agent: Agent, holding: Lock): Promise<Workbench> {
+  const engine = engineNamed(agent.spec.engine);
+  mkdirSync(agent.workdir, { recursive: true });
+  const mask = createMask(agent.secrets);
+  const toolbox = new Toolbox(agent, holding, mask);
+  const gateway = await Gateway.open(toolbox.catalog());
+  const engines = new EnginePool(engine, gateway, {
+    agent,
+    holding,
+    systemPrompt: systemPrompt(agent),
+    builtIns: toolbox.builtIns,
+    hidden: toolbox.policy.places.hidden,
+    budgetUsd: agent.spec.loop.budgetUsd,
+  });
+  return {
+    agent,
+    mask,
+    toolbox,
+    engines,
+    memory: new Memory(agent.stateFolder),
+    conversations: new Conversations(agent.stateFolder),
+    warmUp() {
+      toolbox
+        .ready()
+        .then(() => engines.prepareSpare())
+        .catch(() => {});
+    },
+    async close() {
+      await engines.close();
+      await toolbox.close();
+      gateway.close();
+    },
+  };
+}

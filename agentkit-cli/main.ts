@@ -1,0 +1,20 @@
+#!/usr/bin/env node
+import { UserError } from '../domain/errors.ts';
+import { printable } from './output.ts';
+import { program } from './program.ts';
+
+// A reader that has gone, as in `agentkit runs | head`, must not take a working agent down.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+try {
+  await program().parseAsync();
+} catch (error) {
+  const message = error instanceof UserError ? error.message : String(error instanceof Error ? error.stack : error);
+  process.stderr.write(`agentkit: ${printable(message)}\n`);
+  process.exitCode = 1;
+}
+// Whatever is still open, such as a poll that Temporal has not answered, is not worth waiting for.
+await Promise.all(
+  [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
+);
+process.exit();

@@ -1,0 +1,27 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { createPolicy, type Policy } from '../../domain/policy/policy.ts';
+import { privateFolder } from '../home.ts';
+import type { Agent } from './load.ts';
+import { realPath } from './real-path.ts';
+
+export function policyOf(agent: Agent): Policy {
+  const { spec, workdir, watched, definitionFiles } = agent;
+  return createPolicy({
+    allow: spec.allow,
+    approve: spec.approve,
+    workdir,
+    watched,
+    userHome: homedir(),
+    hidden: [
+      agent.stateFolder,
+      privateFolder(),
+      join(agent.folder, '.env'),
+      resolve(process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude'), '.credentials.json'),
+      // Every process's environment, ours included, can be read here.
+      '/proc',
+    ],
+    readOnly: definitionFiles,
+    realPath,
+  });
+}

@@ -1,0 +1,70 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { UserError } from '../domain/errors.ts';
+import { digest } from './digest.ts';
+import { makePrivateFolder, privateFolder } from './home.ts';
+
+export const ROLES = ['owner', 'caller', 'reporter'] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Identity {
+  name: string;
+  role: Role;
+}
+
+export interface StoredToken extends Identity {
+  createdAt: string;
+}
+
+/** Returns the token itself, which is not kept: each file is named by its token's hash. */
+export function createToken({ name, role }: Identity): string {
+  if (!/^[\w.@-]{1,64}$/.test(name))
+    throw new UserError('A token\'s name is 1 to 64 letters, digits, ".", "@", "_" or "-".');
+  if (listTokens().some((token) => token.name === name)) {
+    throw new UserError(`There is already a token named "${name}". Revoke it first, or choose another name.`);
+  }
+  const token = `ak_${randomBytes(32).toString('base64url')}`;
+  makePrivateFolder();
+  mkdirSync(folder(), { recursive: true });
+  const stored: StoredToken = { name, role, createdAt: new Date().toISOString() };
+  writeFileAtomic.sync(pathOf(token), JSON.stringify(stored), { mode: 0o600 });
+  return token;
+}
+
+export function listTokens(): StoredToken[] {
+  return files()
+    .map(read)
+    .sort((a, b) => a.createdAt.localeCompare(b.createdAt));
+}
+
+export function revokeToken(name: string): void {
+  const matching = files().filter((path) => read(path).name === name);
+  if (matching.length === 0) throw new UserError(`There is no token named "${name}". See "agentkit token list".`);
+  for (const path of matching) rmSync(path);
+}
+
+/** Reads the disk each time, so that a revoked token stops working at once. */
+export function identify(token: string): Identity | undefined {
+  const supplied = process.env.AGENTKIT_TOKEN;
+  if (supplied && digest(token) === digest(supplied)) return { name: 'AGENTKIT_TOKEN', role: 'owner' };
+  return existsSync(pathOf(token)) ? read(pathOf(token)) : undefined;
+}
+
+function folder(): string {
+  return join(privateFolder(), 'tokens');
+}
+
+function pathOf(token: string): string {
+  return join(folder(), `${digest(token)}.json`);
+}
+
+function files(): string[] {
+  const names = existsSync(folder()) ? readdirSync(folder()) : [];
+  return names.filter((name) => name.endsWith('.json')).map((name) => join(folder(), name));
+}
+
+function read(path: string): StoredToken {
+  return JSON.parse(readFileSync(path, 'utf8')) as StoredToken;
+}

@@ -1,0 +1,37 @@
+import prettyMs from 'pretty-ms';
+import { dollars, oneLine } from '../text.ts';
+import type { Run, RunEvent } from './events.ts';
+
+/** An event as one line for a person, or undefined if a person would not care. */
+export function describeEvent(event: RunEvent, width: number): string | undefined {
+  const brief = (value: unknown): string => oneLine(typeof value === 'string' ? value : JSON.stringify(value), width);
+  switch (event.type) {
+    case 'step_started':
+      return `${event.step}…`;
+    case 'plan':
+    case 'act':
+    case 'check':
+    case 'reflect':
+    case 'error':
+      return `${event.type}: ${brief(event.text)}`;
+    case 'call_started':
+      return `  ${event.tool} ${brief(event.input)}`;
+    case 'call_finished':
+      return event.ok ? undefined : `  ${event.tool} failed: ${brief(event.output)}`;
+    case 'call_replayed':
+      return `  ${event.tool} was done before the interruption, and not sent again`;
+    case 'call_refused':
+      return `  ${event.tool} refused: ${event.reason}`;
+    case 'cancel_requested':
+      return `cancelled by ${event.by}`;
+    case 'end':
+      return describeEnd(event);
+    default:
+      return undefined;
+  }
+}
+
+export function describeEnd({ id, status, ms, costUsd, reason }: Run): string {
+  const cost = costUsd === null ? 'cost unknown' : dollars(costUsd);
+  return `run ${id} ${status} (${prettyMs(ms)}, ${cost})${reason ? `: ${reason}` : ''}`;
+}

@@ -1,0 +1,62 @@
+export type StepName = 'plan' | 'act' | 'check' | 'reflect';
+export type Outcome = 'done' | 'partial' | 'failed' | 'cancelled';
+
+export interface Run {
+  id: string;
+  status: Outcome;
+  /** The last act's reply, or the reason if there was none. */
+  result: string;
+  /** Why the run is not `done`. */
+  reason?: string;
+  source: string;
+  conversation: string | null;
+  /** Null when the engine reported no cost. */
+  costUsd: number | null;
+  ms: number;
+}
+
+export interface Usage {
+  costUsd: number | null;
+  tokens: number;
+}
+
+export interface CallResult {
+  ok: boolean;
+  output: string;
+}
+
+export interface RunRequest {
+  input: string;
+  source: string;
+  conversation: string | null;
+  /** The caller token that started the run. It may read this run, and its conversations are its own. */
+  caller?: string;
+  retryOf?: string;
+}
+
+/** All that happens in a run. `turn` numbers the run's steps from 1 and stays the same when a step is retried. */
+export type RunEventBody =
+  | ({ type: 'start' } & RunRequest)
+  | { type: 'step_started'; step: StepName; turn: number }
+  | { type: 'session'; session: string }
+  | { type: StepName; turn: number; text: string; usage: Usage }
+  | { type: 'error'; turn: number; kind: string; text: string; usage?: Usage; produced?: string }
+  | { type: 'call_started'; call: string; turn: number; tool: string; input: unknown; changes: boolean }
+  | ({ type: 'call_finished'; call: string; tool: string } & CallResult)
+  | { type: 'call_replayed'; call: string; tool: string }
+  | { type: 'call_refused'; tool: string; input: unknown; reason: string }
+  | { type: 'cancel_requested'; by: string }
+  | ({ type: 'end' } & Run);
+
+export type RunEvent = RunEventBody & { t: string };
+export type EventOf<Type extends RunEvent['type']> = RunEvent & { type: Type };
+
+export function eventsOf<Type extends RunEvent['type']>(
+  events: readonly RunEvent[],
+  ...types: Type[]
+): EventOf<Type>[] {
+  return events.filter((event): event is EventOf<Type> => types.includes(event.type as Type));
+}
+
+export const STEP_NAMES: readonly StepName[] = ['plan', 'act', 'check', 'reflect'];
+export const MAX_INPUT_BYTES = 2 * 1024 * 1024;

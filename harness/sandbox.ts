@@ -1,0 +1,99 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { stringify } from 'yaml';
+import { temporalBinary } from '../client/temporal/binary.ts';
+import { AgentProcess } from './agent-process.ts';
+import { scratchEnvironment } from './environment.ts';
+import { type Script, type ScriptedModel, startScriptedModel } from './scripted-model.ts';
+import { until } from './until.ts';
+
+export interface Finished {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+interface LaunchOptions {
+  env?: Record<string, string>;
+  input?: string | Buffer;
+}
+
+/** A scratch home in which everything is real but the model. */
+export class Sandbox {
+  private readonly launched: AgentProcess[] = [];
+
+  private constructor(
+    readonly folder: string,
+    readonly model: ScriptedModel,
+    readonly env: Record<string, string>,
+  ) {}
+
+  static async create(script?: Script): Promise<Sandbox> {
+    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'agentkit-')));
+    const model = await startScriptedModel(script);
+    return new Sandbox(folder, model, {
+      ...scratchEnvironment(folder, model.url),
+      AGENTKIT_TEMPORAL_BIN: await temporalBinary({ onProgress: (line) => process.stderr.write(`${line}\n`) }),
+      AGENTKIT_TOKEN: randomBytes(24).toString('base64url'),
+    });
+  }
+
+  get temporalPid(): number | undefined {
+    const file = join(this.folder, 'home/.agentmanager/private/temporal/server.pid');
+    return existsSync(file) ? Number(readFileSync(file, 'utf8')) : undefined;
+  }
+
+  /** Writes an agent's folder and returns its path. */
+  writeAgent(spec: { name: string } & Record<string, unknown>, files: Record<string, string> = {}): string {
+    const folder = join(this.folder, spec.name);
+    const all = {
+      'agent.yaml': stringify({ goal: 'Do the job.', interfaces: { http: { port: 0 } }, ...spec }),
+      ...files,
+    };
+    for (const [name, text] of Object.entries(all)) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), text);
+    }
+    return folder;
+  }
+
+  launch(args: string[], { env, input }: LaunchOptions = {}): AgentProcess {
+    const launched = new AgentProcess(args, { ...this.env, ...env }, { input, cwd: this.folder });
+    this.launched.push(launched);
+    return launched;
+  }
+
+  /** Runs a command to its end. */
+  async cli(args: string[], options?: LaunchOptions): Promise<Finished> {
+    const command = this.launch(args, options);
+    return { code: await command.exited, stdout: command.stdout, stderr: command.stderr };
+  }
+
+  /** Starts `agentkit run`, and waits until it works. */
+  serve(agent: string, options?: LaunchOptions): Promise<AgentProcess> {
+    return this.launch(['run', agent], options).said(/ is running\./);
+  }
+
+  async stopAll(): Promise<void> {
+    await Promise.all(this.launched.splice(0).map((launched) => launched.stop('SIGKILL')));
+  }
+
+  async close(): Promise<void> {
+    await this.stopAll();
+    const { temporalPid } = this;
+    if (temporalPid && isAlive(temporalPid)) process.kill(temporalPid, 'SIGKILL');
+    await until(() => !temporalPid || !isAlive(temporalPid));
+    await this.model.close();
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
+  }
+}
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,53 @@
+import { isIP } from 'node:net';
+import { hostname } from 'node:os';
+import { parse as parseCookies } from 'cookie';
+import type { RequestHandler, Response } from 'express';
+import { type Identity, identify, type Role } from '../client/tokens.ts';
+import { HttpError } from './errors.ts';
+
+export const SIGN_IN_COOKIE = 'agentkit';
+
+/** Keeps web pages out: neither another site's requests nor a name that was re-pointed at this machine get through. */
+export function sameSiteOnly(boundTo: string): RequestHandler {
+  const extra = process.env.AGENTKIT_ALLOWED_HOSTS?.split(',') ?? [];
+  const names = new Set(['localhost', boundTo, hostname(), ...extra].map((name) => name.trim().toLowerCase()));
+  return (request, _response, next) => {
+    const name = (request.hostname ?? '').toLowerCase().replace(/^\[|\]$/g, '');
+    if (!isIP(name) && !names.has(name)) {
+      throw new HttpError(403, `The host "${name}" is not allowed. If it is yours, add it to AGENTKIT_ALLOWED_HOSTS.`);
+    }
+    const origin = request.get('origin');
+    if (origin !== undefined && URL.parse(origin)?.host !== request.get('host')?.toLowerCase()) {
+      throw new HttpError(403, 'Requests from other sites are refused.');
+    }
+    next();
+  };
+}
+
+export function allow(...roles: Role[]): RequestHandler {
+  return (request, response, next) => {
+    const bearer = /^Bearer +(.+)$/i.exec(request.get('authorization') ?? '')?.[1];
+    const token = bearer ?? parseCookies(request.get('cookie') ?? '')[SIGN_IN_COOKIE];
+    const identity = token ? identify(token) : undefined;
+    if (!identity) {
+      response.set('WWW-Authenticate', 'Bearer');
+      throw new HttpError(
+        401,
+        'Send a valid token as "Authorization: Bearer <token>". Make one with "agentkit token create".',
+      );
+    }
+    if (!roles.includes(identity.role)) {
+      throw new HttpError(
+        403,
+        `This takes a token with the role ${roles.join(' or ')}; "${identity.name}" is a ${identity.role}.`,
+      );
+    }
+    response.locals.identity = identity;
+    next();
+  };
+}
+
+/** Who got past `allow`. */
+export function identityOf(response: Response): Identity {
+  return response.locals.identity as Identity;
+}

@@ -1,0 +1,49 @@
+import express from 'express';
+import type { Agent } from '../client/agent/load.ts';
+import type { Runs } from '../client/runs/runs.ts';
+import type { Log } from '../worker/log.ts';
+import { sameSiteOnly } from './access.ts';
+import { errorsAsJson, noSuchRoute } from './errors.ts';
+import { type Address, type Listener, listen } from './listen.ts';
+import { runRoutes } from './run-routes.ts';
+import { signInLink } from './sign-in.ts';
+
+export interface AgentServerOptions {
+  agent: Agent;
+  address: Address;
+  runs: Runs;
+  /** The ids of the runs that hold a slot. */
+  working(): string[];
+  log: Log;
+}
+
+/** Serves one agent's HTTP API. */
+export async function serveAgent({
+  agent,
+  address,
+  runs,
+  working,
+  log,
+}: AgentServerOptions): Promise<Listener & { signInUrl: string }> {
+  const { name, engine, triggers } = agent.spec;
+  const signIn = signInLink();
+  const app = express().disable('x-powered-by').disable('etag');
+  app.use((_request, response, next) => {
+    response.set({ 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff' });
+    next();
+  });
+  app.use(sameSiteOnly(address.host));
+
+  app.get('/api/health', (_request, response) => {
+    const [id] = working();
+    const start = id === undefined ? undefined : runs.store.find(id)?.[0];
+    const running = start ? { id, source: start.source, startedAt: start.t } : null;
+    response.json({ ok: true, agent: name, engine, running, triggers: triggers.map((trigger) => trigger.label) });
+  });
+  app.get('/sign-in', signIn.handler);
+  app.use(runRoutes(runs));
+  app.use(noSuchRoute, errorsAsJson(log));
+
+  const listener = await listen(app, address);
+  return { ...listener, signInUrl: listener.url + signIn.path };
+}

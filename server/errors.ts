@@ -1,0 +1,47 @@
+import type { ErrorRequestHandler, RequestHandler } from 'express';
+import { z } from 'zod';
+import { ConflictError, messageOf, NotFoundError, TooLargeError, UserError } from '../domain/errors.ts';
+import type { Log } from '../worker/log.ts';
+
+export class HttpError extends UserError {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Parses part of a request, or answers 400 with every problem in it. */
+export function parse<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  throw new UserError(
+    result.error.issues
+      .map(({ path, message }) => [z.core.toDotPath(path), message].filter(Boolean).join(': '))
+      .join('; '),
+  );
+}
+
+export const noSuchRoute: RequestHandler = (request) => {
+  throw new NotFoundError(`There is no route ${request.method} ${request.path}. See docs/api.md.`);
+};
+
+export function errorsAsJson(log: Log): ErrorRequestHandler {
+  return (error, request, response, _next) => {
+    if (response.headersSent || request.socket.destroyed) return void response.end();
+    const [status, message] = explain(error);
+    if (status >= 500) log.warn(`${request.method} ${request.path} failed: ${messageOf(error)}`);
+    response.status(status).json({ error: message });
+  };
+}
+
+function explain(error: Error & { status?: number; type?: string }): [number, string] {
+  if (error.type === 'entity.parse.failed') return [400, `The body must be a JSON object: ${error.message}`];
+  if (error.type === 'entity.too.large') return [413, 'The body is over the limit of 2 MB.'];
+  if (error instanceof NotFoundError) return [404, error.message];
+  if (error instanceof ConflictError) return [409, error.message];
+  if (error instanceof TooLargeError) return [413, error.message];
+  if (error instanceof UserError || (error.status ?? 500) < 500) return [error.status ?? 400, error.message];
+  return [500, "Something went wrong here. The agent's log says what."];
+}

@@ -1,0 +1,87 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PINNED_CLAUDE } from '../../harness/environment.ts';
+import { processesAt } from '../../harness/processes.ts';
+import { Sandbox } from '../../harness/sandbox.ts';
+import { until } from '../../harness/until.ts';
+
+export const DESK_SERVER = join(import.meta.dirname, 'desk-server.js');
+export const NEVER = new Promise(() => {});
+
+/** One sandbox, and so one Temporal, for a test file. Each test starts with no agent running and a blank script. */
+export function useSandbox() {
+  const context = { count: 0 };
+  beforeAll(async () => {
+    context.sandbox = await Sandbox.create();
+    context.model = context.sandbox.model;
+  }, 600_000);
+  afterEach(async () => {
+    await context.sandbox.stopAll();
+    context.model.script = () => undefined;
+    context.model.requests.length = 0;
+  });
+  afterAll(() => context.sandbox.close());
+
+  /** Writes a new agent. With `desk: true` it has the desk server's tools. */
+  context.agent = ({ desk, ...spec } = {}, files = {}) => {
+    const name = spec.name ?? `agent-${++context.count}`;
+    const deskFolder = join(context.sandbox.folder, `${name}.desk`);
+    mkdirSync(deskFolder, { recursive: true });
+    const server = { command: 'node', args: [DESK_SERVER], env: { DESK: deskFolder, ...desk?.env } };
+    const folder = context.sandbox.writeAgent({ name, ...(desk && { tools: { desk: server } }), ...spec }, files);
+    return {
+      name,
+      folder,
+      deskFolder,
+      path: (...parts) => join(folder, ...parts),
+      log: (id) => jsonLines(join(folder, '.agentkit/runs', `${id}.jsonl`)),
+      sent: () => jsonLines(join(deskFolder, 'sent')),
+      reached: (hold) => until(() => existsSync(join(deskFolder, `${hold}.reached`))),
+      release: (hold) => writeFileSync(join(deskFolder, hold), ''),
+      ended(id, timeoutMs) {
+        return until(() => this.log(id).find((event) => event.type === 'end'), timeoutMs);
+      },
+    };
+  };
+
+  /** One run by `--once --json`. */
+  context.once = async (agent, input = 'go', options = {}) => {
+    const { code, stdout, stderr } = await context.sandbox.cli(
+      ['run', agent.folder, '--once', input, '--json'],
+      options,
+    );
+    const events = stdout.split('\n').flatMap((line) => (line ? JSON.parse(line) : []));
+    if (events.at(-1)?.type !== 'end') throw new Error(`The run has no end:\n${stderr}`);
+    return { code, events, run: events.at(-1) };
+  };
+
+  context.processes = () => processesAt(context.sandbox.env.HOME);
+  context.engines = () => context.processes().filter(({ args }) => args[0] === PINNED_CLAUDE);
+  context.toolServers = () => context.processes().filter(({ args }) => args[1] === DESK_SERVER);
+  context.steps = () => context.model.requests.filter(({ results }) => results.length === 0).map(({ step }) => step);
+  return context;
+}
+
+/** A script that makes the calls one after another in `step`, and then reports their results. */
+export function calling(calls, step = 'act') {
+  return ({ step: asked, results }) => {
+    if (asked !== step) return undefined;
+    const next = calls[results.length];
+    return next ? { calls: [{ tool: next[0], input: next[1] ?? {} }] } : JSON.stringify(results);
+  };
+}
+
+export async function submit(server, input, headers) {
+  const { status, body } = await server.post('/api/runs?wait=false', { input }, headers);
+  expect(status).toBe(202);
+  return body.id;
+}
+
+export function ofType(events, type) {
+  return events.filter((event) => event.type === type);
+}
+
+function jsonLines(path) {
+  const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n').slice(0, -1) : [];
+  return lines.map((line) => JSON.parse(line));
+}

@@ -1,0 +1,57 @@
+import { ftruncateSync, readFileSync, writeSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import type { Agent } from '../client/agent/load.ts';
+import { digest } from '../client/digest.ts';
+import { privateFolder } from '../client/home.ts';
+import { type Lock, tryLock } from '../client/os/lock.ts';
+import type { Temporal } from '../client/temporal/connect.ts';
+import { UserError } from '../domain/errors.ts';
+import { agentQueue } from '../domain/run/activities.ts';
+
+/** A worker renews its polls at least once a minute. */
+const POLLER_LIVE_SECONDS = 70;
+
+export function folderLockPath(agent: Agent): string {
+  return join(agent.stateFolder, 'lock');
+}
+
+/** Shown as the worker's identity in Temporal. Its last word tells our own home's workers from others. */
+export function workerIdentity(): string {
+  return `${process.pid}@${hostname()} ${homeMark()}`;
+}
+
+/** A name is an agent's identity in a namespace. Call this while holding the folder's lock. */
+export async function claimName({ spec: { name }, folder }: Agent, temporal: Temporal): Promise<Lock> {
+  const taken = (where: string): UserError =>
+    new UserError(`An agent named "${name}" is already running ${where}. Stop it, or give this one another name.`);
+
+  const path = join(privateFolder(), 'names', `${name}.${digest(temporal.address, temporal.namespace).slice(0, 8)}`);
+  const lock = tryLock(path);
+  if (!lock) throw taken(`from ${readFileSync(path, 'utf8')}`);
+  try {
+    ftruncateSync(lock.fd);
+    writeSync(lock.fd, folder, 0);
+    const rival = temporal.embedded ? undefined : await pollerElsewhere(name, temporal);
+    if (rival) throw taken(`as ${rival.split(' ')[0]}, or was within the last minute`);
+    return lock;
+  } catch (error) {
+    lock.release();
+    throw error;
+  }
+}
+
+async function pollerElsewhere(name: string, { client, namespace }: Temporal): Promise<string | undefined> {
+  const { pollers } = await client.workflowService.describeTaskQueue({
+    namespace,
+    taskQueue: { name: agentQueue(name) },
+  });
+  const live = pollers.filter(
+    ({ lastAccessTime }) => Date.now() / 1000 - Number(lastAccessTime?.seconds) < POLLER_LIVE_SECONDS,
+  );
+  return live.map(({ identity }) => identity ?? '').find((identity) => !identity.endsWith(homeMark()));
+}
+
+function homeMark(): string {
+  return digest(hostname(), privateFolder()).slice(0, 8);
+}

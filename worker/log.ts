@@ -1,0 +1,6 @@
+export type Fields = Record<string, unknown>;
+
+export interface Log {
+  info(message: string, fields?: Fields): void;
+  warn(message: string, fields?: Fields): void;
+}

@@ -1,0 +1,104 @@
+import type { Slots } from '../activities/index.ts';
+import type { RunStore } from '../client/runs/store.ts';
+import { endOf, type RunHistory, threadOf } from '../domain/run/summary.ts';
+
+interface OpenRun {
+  id: string;
+  accepted: string;
+  thread: string | undefined;
+  /** What its workflow is doing, as far as we know. */
+  workflow: 'will-ask' | 'waits-for-go' | 'unknown';
+}
+
+export interface SchedulerOptions {
+  store: RunStore;
+  concurrency: number;
+  /** The one run to work on, leaving the rest of the backlog alone. */
+  only?: string;
+  /** Called when a run gets a slot that it is not about to ask for. */
+  onAdmit(run: string, workflow: 'waits-for-go' | 'unknown'): void;
+}
+
+/**
+ * Gives each free slot to the oldest run whose conversation has no earlier open run. It lives in memory, and is rebuilt
+ * from the runs that are open on disk.
+ */
+export class Scheduler implements Slots {
+  /** Oldest first. */
+  private open = new Map<string, OpenRun>();
+  private readonly admitted = new Set<string>();
+  private readonly arrivals: () => string[];
+  private stopped = false;
+
+  constructor(private readonly options: SchedulerOptions) {
+    this.arrivals = options.store.watchArrivals();
+    for (const [id, history] of options.store.openRuns()) this.add(id, history, 'unknown');
+    this.sort();
+  }
+
+  get holders(): string[] {
+    return [...this.admitted];
+  }
+
+  get openRuns(): string[] {
+    return [...this.open.keys()];
+  }
+
+  serves(id: string): boolean {
+    const { only, store } = this.options;
+    // A run with no log here belongs to another folder that has the same name.
+    return !this.stopped && (only ?? id) === id && (this.open.has(id) || store.find(id) !== undefined);
+  }
+
+  claim(id: string): boolean {
+    if (!this.serves(id)) return false;
+    if (this.admitted.has(id)) return true;
+    this.takeArrivals();
+    // Its index entry can be read before its log exists.
+    if (!this.open.has(id) && this.add(id, this.options.store.find(id), 'will-ask')) this.sort();
+    const run = this.open.get(id);
+    if (!run) return false;
+    run.workflow = 'will-ask';
+    this.admit();
+    run.workflow = 'waits-for-go';
+    return this.admitted.has(id);
+  }
+
+  release(id: string): void {
+    this.open.delete(id);
+    this.admitted.delete(id);
+    this.admit();
+  }
+
+  admit(): void {
+    const { concurrency, only, onAdmit } = this.options;
+    this.takeArrivals();
+    const busyThreads = new Set<string | undefined>();
+    for (const run of this.open.values()) {
+      if (this.stopped || this.admitted.size >= concurrency) return;
+      const behindAnother = run.thread !== undefined && busyThreads.has(run.thread);
+      busyThreads.add(run.thread);
+      if (behindAnother || this.admitted.has(run.id) || (only ?? run.id) !== run.id) continue;
+      this.admitted.add(run.id);
+      if (run.workflow !== 'will-ask') onAdmit(run.id, run.workflow);
+    }
+  }
+
+  stop(): void {
+    this.stopped = true;
+  }
+
+  private takeArrivals(): void {
+    for (const id of this.arrivals()) if (!this.open.has(id)) this.add(id, this.options.store.find(id), 'will-ask');
+  }
+
+  private add(id: string, history: RunHistory | undefined, workflow: OpenRun['workflow']): boolean {
+    if (!history || endOf(history)) return false;
+    this.open.set(id, { id, accepted: history[0].t, thread: threadOf(history[0]), workflow });
+    return true;
+  }
+
+  private sort(): void {
+    this.open = new Map([...this.open].sort(([, a], [, b]) => Date.parse(a.accepted) - Date.parse(b.accepted)));
+  }
+}

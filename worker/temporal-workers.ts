@@ -1,0 +1,67 @@
+import { Client } from '@temporalio/client';
+import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { distFile } from '../client/dist-file.ts';
+import type { Temporal } from '../client/temporal/connect.ts';
+import { messageOf } from '../domain/errors.ts';
+import type { Log } from './log.ts';
+
+export interface RunningWorker {
+  /** Rejects if the worker breaks down. */
+  done: Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** This process's Temporal workers. One for each process, as the SDK's runtime is. */
+export class TemporalWorkers {
+  /** On the workers' own connection, which lets a new workflow's first task come back with its start. */
+  readonly client: Client;
+
+  private constructor(
+    private readonly temporal: Temporal,
+    private readonly connection: NativeConnection,
+  ) {
+    this.client = new Client({ connection, namespace: temporal.namespace, dataConverter: temporal.dataConverter });
+  }
+
+  static async connect(temporal: Temporal, log: Log): Promise<TemporalWorkers> {
+    Runtime.install({
+      logger: new DefaultLogger('ERROR', ({ message, meta }) =>
+        log.warn(`Temporal: ${message}${meta?.error ? `: ${messageOf(meta.error)}` : ''}`),
+      ),
+      telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
+      // We stop the engines first, and the workers after them.
+      shutdownSignals: [],
+    });
+    return new TemporalWorkers(temporal, await NativeConnection.connect(temporal.nativeOptions));
+  }
+
+  async poll(taskQueue: string, identity: string, activities: object): Promise<RunningWorker> {
+    const worker = await Worker.create({
+      connection: this.connection,
+      namespace: this.temporal.namespace,
+      dataConverter: this.temporal.dataConverter,
+      workflowBundle: { codePath: distFile('workflows.js') },
+      taskQueue,
+      identity,
+      activities,
+      // How long a workflow waits for a worker that was killed before another may take it.
+      stickyQueueScheduleToStartTimeout: '1s',
+      maxCachedWorkflows: 200,
+      maxConcurrentActivityTaskExecutions: 200,
+      maxConcurrentWorkflowTaskPolls: 4,
+      maxConcurrentActivityTaskPolls: 2,
+    });
+    const done = worker.run();
+    return {
+      done,
+      async stop() {
+        if (worker.getState() === 'RUNNING') worker.shutdown();
+        await done;
+      },
+    };
+  }
+
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+}
