@@ -10,6 +10,8 @@ export class ConflictError extends UserError {}
 
 export class TooLargeError extends UserError {}
 
+export class BacklogFullError extends UserError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,6 +1,13 @@
 import type { ErrorRequestHandler, RequestHandler } from 'express';
 import { z } from 'zod';
-import { ConflictError, messageOf, NotFoundError, TooLargeError, UserError } from '../domain/errors.ts';
+import {
+  BacklogFullError,
+  ConflictError,
+  messageOf,
+  NotFoundError,
+  TooLargeError,
+  UserError,
+} from '../domain/errors.ts';
 import type { Log } from '../worker/log.ts';
 
 export class HttpError extends UserError {
@@ -41,6 +48,7 @@ function explain(error: Error & { status?: number; type?: string }): [number, st
   if (error.type === 'entity.too.large') return [413, 'The body is over the limit of 2 MB.'];
   if (error instanceof NotFoundError) return [404, error.message];
   if (error instanceof ConflictError) return [409, error.message];
+  if (error instanceof BacklogFullError) return [429, error.message];
   if (error instanceof TooLargeError) return [413, error.message];
   if (error instanceof UserError || (error.status ?? 500) < 500) return [error.status ?? 400, error.message];
   return [500, "Something went wrong here. The agent's log says what."];
