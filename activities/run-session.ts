@@ -43,6 +43,7 @@ export class RunSession {
       stepMessage(request.task, context),
       {
         admit: (call, input) => calls.admit(call, input),
+        onUnoffered: (call, input) => calls.noteUnoffered(call, input),
         callTool: (server, name, args) => calls.callTool(server, name, args),
         onSession: (session) => {
           this.lost = false;

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 
 /** The folder that all of a user's agentkit processes share: the key, the tokens and the embedded Temporal. */
 export function homeFolder(env: NodeJS.ProcessEnv = process.env): string {
-  return resolve(env.AGENTMGR_HOME || join(homedir(), '.agentmanager'));
+  return resolve(env.AGENTMGR_HOME || join(env.HOME || homedir(), '.agentmanager'));
 }
 
 /** Where everything secret lives, so that one rule keeps agents out of all of it. */

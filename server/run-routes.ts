@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Request, type Response, Router } from 'express';
-import { z } from 'zod';
+import * as z from 'zod';
 import { followRun, runResult } from '../client/runs/follow.ts';
 import type { Runs } from '../client/runs/runs.ts';
 import { ConflictError } from '../domain/errors.ts';

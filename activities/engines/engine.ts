@@ -41,6 +41,8 @@ export interface EngineProcess {
 /** Our side of a turn. MCP calls do not come this way: they pass through the gateway. */
 export interface TurnHost {
   onSession(session: string): void;
+  /** The model called a tool that it was not offered, and the engine has refused it. */
+  onUnoffered(call: Call, input: unknown): Promise<void>;
   /** Before each call of a built-in tool. */
   admit(call: Call, input: unknown): Promise<Admission>;
 }

@@ -6,7 +6,8 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { Agent } from '../../client/agent/load.ts';
 import { spawnGuarded } from '../../client/os/guarded-process.ts';
 import type { Lock } from '../../client/os/lock.ts';
-import { hasCode } from '../../domain/errors.ts';
+import { hasCode, messageOf } from '../../domain/errors.ts';
+import { clip } from '../../domain/text.ts';
 import { baseEnvironment } from '../environment.ts';
 
 const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
@@ -56,6 +57,11 @@ export function openLink({ spec, agent, holding }: LinkOptions): Link {
 export function wasNeverSent(error: unknown): boolean {
   if (error instanceof StreamableHTTPError) return error.code !== undefined && error.code >= 400 && error.code < 500;
   return error instanceof Error && hasCode(error.cause, 'ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN');
+}
+
+export function explainLinkError(error: unknown): string {
+  if (error instanceof StreamableHTTPError) return `HTTP ${error.code}. ${clip(error.message, 500)}`;
+  return messageOf(error instanceof Error && error.cause ? error.cause : error);
 }
 
 /** Closing a transport calls back into its owner, which closes the link. */

@@ -7,9 +7,9 @@ import {
   McpError,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
-import { messageOf, UserError } from '../../domain/errors.ts';
+import { UserError } from '../../domain/errors.ts';
 import { VERSION } from '../../domain/version.ts';
-import { type Link, type LinkOptions, openLink, wasNeverSent } from './link.ts';
+import { explainLinkError, type Link, type LinkOptions, openLink, wasNeverSent } from './link.ts';
 
 const START_TIMEOUT_MS = 120_000;
 const CALL_TIMEOUT_MS = 24 * 60 * 60 * 1000;
@@ -50,9 +50,9 @@ export class ToolServer {
       if (!signal.aborted) await connection.client.close();
       if (wasNeverSent(error))
         return errorResult(
-          `The tool server "${this.id}" did not take the call, so nothing was done: ${messageOf(error)}`,
+          `The tool server "${this.id}" did not take the call, so nothing was done: ${explainLinkError(error)}`,
         );
-      throw new CallLostError(`The tool server "${this.id}" gave no answer: ${messageOf(error)}`);
+      throw new CallLostError(`The tool server "${this.id}" gave no answer: ${explainLinkError(error)}`);
     }
   }
 
@@ -79,7 +79,7 @@ export class ToolServer {
       client.onclose = forget;
       return { client, link, tools };
     } catch (error) {
-      const why = link.exit() ?? `did not connect: ${causeOf(error)}`;
+      const why = link.exit() ?? `did not connect: ${explainLinkError(error)}`;
       forget();
       throw new UserError(`The tool server "${this.id}" ${why}\nCheck tools.${this.id} in agent.yaml.`);
     }
@@ -102,8 +102,4 @@ async function listTools(client: Client): Promise<Tool[]> {
     cursor = page.nextCursor;
   }
   return tools;
-}
-
-function causeOf(error: unknown): string {
-  return messageOf(error instanceof Error && error.cause ? error.cause : error);
 }

@@ -48,6 +48,13 @@ export class TurnCalls {
     return { run: true, settle: await enterCall(journal, { turn: request.turn, tool, input, changes }) };
   }
 
+  /** So that the owner learns what the agent wanted, and which rule would give it that. */
+  async noteUnoffered(call: Call, input: unknown): Promise<void> {
+    const verdict = judge(this.toolbox.policy, call, { mayChange: true });
+    const reason = verdict.kind === 'refuse' ? verdict.reason : `There is no tool named ${call.tool}.`;
+    await this.journal.note({ type: 'call_refused', tool: call.tool, input, reason });
+  }
+
   callTool(server: string, name: string, args: unknown): Promise<CallToolResult> {
     const result = this.forward(server, name, args).finally(() => this.inFlight.delete(result));
     this.inFlight.add(result);

@@ -5,13 +5,15 @@ import type { Lock } from './lock.ts';
 const STDERR_KEPT = 4000;
 
 // A shell waits on a pipe from us (fd 3). When the pipe closes, by our choice or by our death, the shell ends the
-// process group: TERM first, so that an engine stops its own children, and KILL after five seconds.
+// process group: TERM first, so that an engine stops its own children, and KILL after five seconds. `kill -0`
+// takes a zombie for alive, and an orphan stays one for long where init is slow to reap, so /proc is asked first.
 const GUARD = `(
   trap '' TERM
   read _ <&3
   kill -s TERM -- -$$
   tenths=0
-  while [ $tenths -lt 50 ] && kill -0 $$; do sleep 0.1; tenths=$((tenths + 1)); done
+  alive() { if [ -d /proc/self ]; then [ -e /proc/$$/exe ]; else kill -0 $$; fi; }
+  while [ $tenths -lt 50 ] && alive; do sleep 0.1; tenths=$((tenths + 1)); done
   kill -s KILL -- -$$
 ) </dev/null >/dev/null 2>&1 &
 exec "$@" 3<&- 4<&-`;

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UserError } from '../../domain/errors.ts';
 import { type ServerFiles, writeWhole } from './files.ts';
 import { isListening, isLocked, LOOPBACK } from './probes.ts';

@@ -1,7 +1,4 @@
-import { z } from 'zod';
-
-const LONGEST_READ = 20_000;
-const FLAT_OBJECT = /\{(?:[^{}"]|"(?:[^"\\]|\\.)*")*\}/g;
+import * as z from 'zod';
 
 const checkSchema = z.object({
   done: z.boolean(),
@@ -14,17 +11,14 @@ const checkSchema = z.object({
 export type CheckVerdict = z.infer<typeof checkSchema>;
 
 export function readCheckVerdict(reply: string): CheckVerdict | undefined {
-  return readVerdict(reply, checkSchema, (verdict) => verdict.done);
+  return readVerdict(reply, checkSchema);
 }
 
-/** Models wrap their JSON in fences and prose. Verdicts that disagree with each other are no verdict. */
-function readVerdict<T>(reply: string, schema: z.ZodType<T>, says: (verdict: T) => boolean): T | undefined {
-  const verdicts = (reply.slice(-LONGEST_READ).match(FLAT_OBJECT) ?? []).flatMap((text) => {
-    try {
-      return [schema.parse(JSON.parse(text))];
-    } catch {
-      return [];
-    }
-  });
-  return new Set(verdicts.map(says)).size === 1 ? verdicts.at(-1) : undefined;
+/** Models wrap their JSON in fences and prose, which is fine. A reply with two objects in it is no verdict. */
+function readVerdict<T>(reply: string, schema: z.ZodType<T>): T | undefined {
+  try {
+    return schema.parse(JSON.parse(reply.slice(reply.indexOf('{'), reply.lastIndexOf('}') + 1)));
+  } catch {
+    return undefined;
+  }
 }

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { connect } from '../../client/temporal/connect.ts';
 import { PINNED_CLAUDE } from '../../harness/environment.ts';
 import { processesAt } from '../../harness/processes.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
@@ -20,7 +21,22 @@ export function useSandbox() {
     context.model.script = () => undefined;
     context.model.requests.length = 0;
   });
-  afterAll(() => context.sandbox.close());
+  afterAll(async () => {
+    await context.connection?.close();
+    await context.sandbox.close();
+  });
+
+  /** A client of the sandbox's Temporal, with its key. */
+  context.temporal = async () => {
+    context.connection ??= await connect({ env: context.sandbox.env });
+    return context.connection.client;
+  };
+
+  context.filesHolding = (text, folder = context.sandbox.folder) =>
+    readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((file) => join(file.parentPath, file.name))
+      .filter((path) => existsSync(path) && readFileSync(path).includes(text));
 
   /** Writes a new agent. With `desk: true` it has the desk server's tools. */
   context.agent = ({ desk, ...spec } = {}, files = {}) => {

@@ -1,6 +1,6 @@
 import { isAbsolute, join } from 'node:path';
 import picomatch from 'picomatch';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Call } from '../../../domain/policy/types.ts';
 
 const inputSchema = z
@@ -31,5 +31,5 @@ export function describeCall(tool: string, rawInput: unknown, cwd: string): Call
   if (tool === 'Bash' && input.command) return { tool, kind: 'shell', command: input.command, cwd };
   if (tool === 'WebFetch' && input.url) return { tool, kind: 'fetch', url: input.url };
   if (tool === 'WebSearch') return { tool, kind: 'web-search' };
-  return { tool, kind: 'other' };
+  return tool.startsWith('mcp__') ? { tool, kind: 'mcp', readOnly: false } : { tool, kind: 'other' };
 }

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Agent } from '../../../client/agent/load.ts';
 import type { Engine } from '../engine.ts';
 import { claudeCommand, claudeEnvironment } from './launch.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Usage } from '../../../domain/run/events.ts';
 
 const textBlocks = z.array(z.object({ text: z.string().default('') }));
@@ -31,12 +31,17 @@ const messageSchema = z.discriminatedUnion('type', [
     type: z.literal('system'),
     subtype: z.string(),
     session_id: z.string().optional(),
+    tools: z.array(z.string()).default([]),
     mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })).default([]),
   }),
   z.object({
     type: z.literal('assistant'),
     error: z.string().nullish(),
-    message: z.object({ content: textBlocks }),
+    message: z.object({
+      content: z.array(
+        z.object({ text: z.string().default(''), name: z.string().optional(), input: z.unknown().optional() }),
+      ),
+    }),
   }),
   z.object({
     type: z.literal('user'),

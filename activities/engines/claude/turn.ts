@@ -12,6 +12,7 @@ export class ClaudeTurn {
   readonly result: Promise<TurnResult>;
   private resolve!: (result: TurnResult) => void;
   private readonly admitted = new Map<string, (result: CallResult) => Promise<void>>();
+  private offered: string[] = [];
   private lastText = '';
   private apiError: string | undefined;
   private interrupted = false;
@@ -71,10 +72,15 @@ export class ClaudeTurn {
       // The CLI would carry on without them, and the model would not know what it lacks.
       const missing = message.mcp_servers.find((server) => server.status !== 'connected');
       if (missing) throw new Error(`Claude Code could not reach the tools of "${missing.name}" through the gateway.`);
+      this.offered = message.tools;
       this.host.onSession(message.session_id);
     } else if (message.type === 'assistant') {
       this.apiError = message.error ?? undefined;
       if (!this.apiError) this.lastText = textOf(message.message.content) || this.lastText;
+      for (const { name, input } of message.message.content) {
+        if (name && !this.offered.includes(name))
+          await this.host.onUnoffered(describeCall(name, input, this.workdir), input);
+      }
     } else if (message.type === 'user' && !this.interrupted) {
       // An interrupted command also gets a result, but that says nothing about what the command did.
       await Promise.all(
