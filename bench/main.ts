@@ -1,0 +1,37 @@
+// `npm run bench [-- section…]`. docs/performance.md gives the method.
+import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
+import { print, printTable } from '../agentkit-cli/output.ts';
+import { PINNED_VERSION } from '../client/temporal/binary.ts';
+import { Sandbox } from '../harness/sandbox.ts';
+import engines from '../tests/engines/package.json' with { type: 'json' };
+import type { Figure, Section } from './figure.ts';
+import { profile } from './profile.ts';
+import { run } from './run.ts';
+
+const SECTIONS: Record<string, Section> = { run, profile };
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !Object.hasOwn(SECTIONS, name));
+if (unknown !== undefined) {
+  console.error(`There is no section "${unknown}". Choose from: ${Object.keys(SECTIONS).join(', ')}.`);
+  process.exit(1);
+}
+
+const [loadBefore = 0] = loadavg();
+const figures: Figure[] = [];
+for (const [name, section] of Object.entries(SECTIONS)) {
+  if (asked.length > 0 && !asked.includes(name)) continue;
+  console.error(`Measuring: ${name}…`);
+  const sandbox = await Sandbox.create();
+  figures.push(...(await section(sandbox).finally(() => sandbox.close())));
+}
+
+printTable([['', 'agentkit', 'baseline', 'better by', 'target'], ...figures.map(toRow)]);
+print(`
+${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${process.platform} ${process.arch}, load ${loadBefore.toFixed(1)} at the start
+Node ${process.versions.node}, Claude Code ${engines.dependencies['@anthropic-ai/claude-code']}, Temporal CLI ${PINNED_VERSION}, a scripted model that answers at once`);
+if (figures.some(({ target }) => target?.met === false)) process.exitCode = 1;
+
+function toRow({ name, ours, baseline = '', gain = '', target }: Figure): string[] {
+  return [name, ours, baseline, gain, target ? `${target.text} ${target.met ? 'met' : 'MISSED'}` : ''];
+}

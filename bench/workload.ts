@@ -1,0 +1,119 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { loadAgent } from '../client/agent/load.ts';
+import type { Run } from '../domain/run/events.ts';
+import type { AgentProcess } from '../harness/agent-process.ts';
+import type { Sandbox } from '../harness/sandbox.ts';
+import type { Script } from '../harness/scripted-model.ts';
+import { baseline } from './baseline.ts';
+import type { Pair } from './figure.ts';
+
+export const CONCURRENCY = 4;
+const WARM_UP_RUNS = 4;
+/** Long enough for a used engine to leave and a spare to start, so that neither slows the other side's turn. */
+const PAUSE_MS = 700;
+const TOOL = 'mcp__notes__record';
+
+type Side = keyof Pair<unknown>;
+
+const script: Script = ({ step, input, results: [result] }) => {
+  if (step !== 'act') return undefined;
+  return result ? result.text : { calls: [{ tool: TOOL, input: { note: input } }] };
+};
+
+/** One job, done by agentkit or by the baseline: four steps, five model requests and one MCP call. */
+export class Workload {
+  private readonly inputs: Pair<string[]> = { ours: [], baseline: [] };
+
+  private constructor(
+    private readonly sandbox: Sandbox,
+    readonly server: AgentProcess,
+    private readonly sides: Pair<(input: string) => Promise<string>>,
+    private readonly notes: string,
+  ) {}
+
+  /** Resolves with both sides warm. */
+  static async start(sandbox: Sandbox): Promise<Workload> {
+    sandbox.model.script = script;
+    const notes = join(sandbox.folder, 'notes');
+    const tools = { notes: { command: process.execPath, args: [join(import.meta.dirname, 'tiny-server.js'), notes] } };
+    const allow = ['Read', 'Grep', TOOL];
+    const folder = sandbox.writeAgent({
+      name: 'bench',
+      goal: 'Each input is recorded as a note.',
+      instructions: 'Record the input exactly once, and report what the tool answered.',
+      model: 'sonnet',
+      concurrency: CONCURRENCY,
+      tools,
+      allow,
+    });
+    const server = await sandbox.serve(folder);
+    const ours = async (input: string): Promise<string> => {
+      const { body } = await server.post<Run>('/api/runs', { input });
+      assert.equal(body.status, 'done', JSON.stringify(body));
+      return body.result;
+    };
+    const theirs = baseline({ agent: loadAgent(folder), mcpServers: tools, allow, env: sandbox.env });
+    const workload = new Workload(sandbox, server, { ours, baseline: theirs }, notes);
+    await workload.interleave(1, (side) => workload.burst(side, WARM_UP_RUNS));
+    return workload;
+  }
+
+  /** Measures each side in turn, `rounds` times, so that a change in the machine's speed hits both. */
+  async interleave<T>(rounds: number, measure: (side: Side) => Promise<T>): Promise<Pair<T[]>> {
+    const samples: Pair<T[]> = { ours: [], baseline: [] };
+    for (let round = 0; round < rounds; round++) {
+      for (const side of ['baseline', 'ours'] as const) {
+        samples[side].push(await measure(side));
+        await this.pause();
+      }
+    }
+    return samples;
+  }
+
+  pause(): Promise<void> {
+    return sleep(PAUSE_MS);
+  }
+
+  /** Gives the milliseconds from the input to the reply. */
+  async run(side: Side): Promise<number> {
+    const input = `note ${String(this.inputs.ours.length + this.inputs.baseline.length).padStart(4, '0')}`;
+    this.inputs[side].push(input);
+    const start = performance.now();
+    const reply = await this.sides[side](input);
+    const ms = performance.now() - start;
+    assert.equal(reply, `Recorded ${input}`, `${side} did not pass on the tool's answer`);
+    return ms;
+  }
+
+  /** Does `count` runs, `CONCURRENCY` at a time, and gives the runs per second. */
+  async burst(side: Side, count: number): Promise<number> {
+    let left = count;
+    const caller = async (): Promise<void> => {
+      while (left-- > 0) await this.run(side);
+    };
+    const start = performance.now();
+    await Promise.all(Array.from({ length: CONCURRENCY }, caller));
+    return count / ((performance.now() - start) / 1000);
+  }
+
+  /** Throws unless every run so far did the whole job, and no more. Gives the bytes that each sent to the model. */
+  verify(): Pair<number[]> {
+    const { requests } = this.sandbox.model;
+    const all = [...this.inputs.ours, ...this.inputs.baseline];
+    assert.deepEqual(readFileSync(this.notes, 'utf8').trim().split('\n').sort(), all.sort(), 'Not one call a run');
+    assert.equal(new Set(requests.map(({ body }) => JSON.parse(body).model)).size, 1, 'The models differ');
+    assert.equal(requests.length, all.length * 5, 'Not five model requests a run');
+    const bytesOf = (input: string): number => {
+      const own = requests.filter((request) => request.input === input);
+      assert.deepEqual(
+        own.map(({ step }) => step),
+        ['plan', 'act', 'act', 'check', 'reflect'],
+      );
+      return own.reduce((sum, { body }) => sum + Buffer.byteLength(body), 0);
+    };
+    return { ours: this.inputs.ours.map(bytesOf), baseline: this.inputs.baseline.map(bytesOf) };
+  }
+}

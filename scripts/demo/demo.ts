@@ -1,0 +1,75 @@
+import { randomBytes } from 'node:crypto';
+import { cpSync, rmSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { print } from '../../agentkit-cli/output.ts';
+import { type Lock, tryLock } from '../../client/os/lock.ts';
+import { temporalBinary } from '../../client/temporal/binary.ts';
+import { UserError } from '../../domain/errors.ts';
+import { PROJECT, scratchEnvironment } from '../../harness/environment.ts';
+import { startScriptedModel } from '../../harness/scripted-model.ts';
+import { type Defer, withCleanUp } from '../../worker/clean-up.ts';
+import { runOverHttp } from './run-over-http.ts';
+import { serve } from './serve.ts';
+import { triageScript } from './triage-script.ts';
+
+const EXAMPLE = 'examples/ticket-triage';
+const USUAL_PORT = 7700;
+const NOT_COPIED = ['.agentkit', 'work', 'node_modules'];
+
+/** Serves a fresh copy of the example on a scripted model, and runs one ticket through it. Ends at Ctrl-C. */
+export async function runDemo(): Promise<void> {
+  const temporal = await temporalBinary({ onProgress: print });
+  // The handlers stay, because under npm one Ctrl-C arrives twice.
+  const interrupted = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
+
+  await withCleanUp(async (defer) => {
+    const { number, folder, lock } = takeFolder(defer);
+    const agent = join(folder, basename(EXAMPLE));
+    cpSync(join(PROJECT, EXAMPLE), agent, {
+      recursive: true,
+      filter: (path) => !NOT_COPIED.includes(basename(path)),
+    });
+    const model = await startScriptedModel(triageScript);
+    defer(model.close);
+    const token = randomBytes(24).toString('base64url');
+    const env = { ...scratchEnvironment(folder, model.url), AGENTKIT_TEMPORAL_BIN: temporal, AGENTKIT_TOKEN: token };
+
+    print(`Serving a copy of ${EXAMPLE} from ${relative(PROJECT, agent)}, on a scripted model.`);
+    const server = await serve({ agent, env, preferredPort: USUAL_PORT + number - 1, holding: lock }, defer);
+    const shown = server.url.then((url) => showSample(url, token));
+    const failed = server.exited.then((how) => Promise.reject(new UserError(`agentkit ${how}`)));
+    await Promise.race([interrupted, failed, shown.then(() => failed)]);
+  });
+}
+
+/** The first of `.demo/1`, `.demo/2`… that no other demo is using, emptied. */
+function takeFolder(defer: Defer): { number: number; folder: string; lock: Lock } {
+  for (let number = 1; ; number++) {
+    const folder = join(PROJECT, '.demo', String(number));
+    const lock = tryLock(`${folder}.lock`);
+    if (!lock) continue;
+    defer(lock.release);
+    rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+    return { number, folder, lock };
+  }
+}
+
+async function showSample(url: string, token: string): Promise<void> {
+  const input = 'Triage ticket 101';
+  print(`\nPOST /api/runs: ${input}`);
+  const run = await runOverHttp({ url, token, input }, (line) => print(`  ${line}`));
+  if (run.status !== 'done') throw new UserError(`The sample run ended as ${run.status}: ${run.reason}`);
+  print(`
+${run.result}
+
+The model is scripted: its words and its cost are made up, no account is used and nothing is billed.
+Temporal, Claude Code and the MCP server are real. To use your own Claude sign-in or API key:
+
+  npm start -- ${EXAMPLE} --once "${input}"
+
+Try another ticket (102, 103 or 104):
+
+  curl ${url}/api/runs -H 'Authorization: Bearer ${token}' -d '{"input": "Triage ticket 102"}'
+
+Serving until Ctrl-C.`);
+}
