@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { parse as parseCookies } from 'cookie';
-import type { RequestHandler, Response } from 'express';
+import type { Request, RequestHandler, Response } from 'express';
 import { type Identity, identify, type Role } from '../client/tokens.ts';
 import { HttpError } from './errors.ts';
 
@@ -12,7 +12,7 @@ export function sameSiteOnly(boundTo: string): RequestHandler {
   const extra = process.env.AGENTKIT_ALLOWED_HOSTS?.split(',') ?? [];
   const names = new Set(['localhost', boundTo, hostname(), ...extra].map((name) => name.trim().toLowerCase()));
   return (request, _response, next) => {
-    const name = (request.hostname ?? '').toLowerCase().replace(/^\[|\]$/g, '');
+    const name = hostOf(request);
     if (!isIP(name) && !names.has(name)) {
       throw new HttpError(403, `The host "${name}" is not allowed. If it is yours, add it to AGENTKIT_ALLOWED_HOSTS.`);
     }
@@ -26,8 +26,7 @@ export function sameSiteOnly(boundTo: string): RequestHandler {
 
 export function allow(...roles: Role[]): RequestHandler {
   return (request, response, next) => {
-    const bearer = /^Bearer +(.+)$/i.exec(request.get('authorization') ?? '')?.[1];
-    const token = bearer ?? parseCookies(request.get('cookie') ?? '')[SIGN_IN_COOKIE];
+    const token = bearerToken(request) ?? parseCookies(request.get('cookie') ?? '')[SIGN_IN_COOKIE];
     const identity = token ? identify(token) : undefined;
     if (!identity) {
       response.set('WWW-Authenticate', 'Bearer');
@@ -45,6 +44,14 @@ export function allow(...roles: Role[]): RequestHandler {
     response.locals.identity = identity;
     next();
   };
+}
+
+export function bearerToken(request: Request): string | undefined {
+  return /^Bearer +(.+)$/i.exec(request.get('authorization') ?? '')?.[1];
+}
+
+export function hostOf(request: Request): string {
+  return (request.hostname ?? '').toLowerCase().replace(/^\[|\]$/g, '');
 }
 
 /** Who got past `allow`. */

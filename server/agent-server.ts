@@ -7,6 +7,7 @@ import { errorsAsJson, noSuchRoute } from './errors.ts';
 import { type Address, type Listener, listen } from './listen.ts';
 import { runRoutes } from './run-routes.ts';
 import { signInLink } from './sign-in.ts';
+import { webhookRoutes } from './webhooks/routes.ts';
 
 export interface AgentServerOptions {
   agent: Agent;
@@ -32,6 +33,7 @@ export async function serveAgent({
     response.set({ 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff' });
     next();
   });
+  app.use(webhookRoutes({ agent: () => agent, runs }));
   app.use(sameSiteOnly(address.host));
 
   app.get('/api/health', (_request, response) => {

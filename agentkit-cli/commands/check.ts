@@ -3,6 +3,8 @@ import { type Agent, loadAgent } from '../../client/agent/load.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { isOffered } from '../../domain/policy/rule.ts';
 import { plural } from '../../domain/text.ts';
+import { upcomingTimes } from '../../worker/triggers/schedule-state.ts';
+import { triggerWarnings } from '../../worker/triggers/warnings.ts';
 import { print, printTable, stderrLog } from '../output.ts';
 
 export async function check(reference: string): Promise<void> {
@@ -17,7 +19,9 @@ export async function check(reference: string): Promise<void> {
     ['  refused', 'everything else'],
     ['  workdir', agent.workdir],
     ['  billed to', await billing(agent)],
+    ...upcomingTimes(agent).map(({ label, times }) => ['  next', `${label}: ${times.join(', ')}`]),
   ]);
+  for (const warning of triggerWarnings(agent)) log.warn(warning);
   for (const rule of [...spec.allow, ...spec.approve].filter((text) => !isOffered(text))) {
     log.warn(`agentkit does not offer ${rule} to the model, so that rule has no effect.`);
   }
@@ -26,9 +30,10 @@ export async function check(reference: string): Promise<void> {
 }
 
 function headline({ spec }: Agent): string {
-  const { http, ...switches } = spec.interfaces;
+  const { http, webhooks, ...switches } = spec.interfaces;
   const interfaces = [
     ...(http ? [`http :${http.port}`] : []),
+    ...(webhooks ? [`webhooks :${webhooks.port}`] : []),
     ...Object.entries(switches).flatMap(([name, on]) => (on ? name : [])),
   ];
   return [

@@ -2,10 +2,12 @@ import { tryLock, waitForLock } from '../../client/os/lock.ts';
 import { Runs } from '../../client/runs/runs.ts';
 import { RunStore } from '../../client/runs/store.ts';
 import { serveAgent } from '../../server/agent-server.ts';
+import { serveWebhooks } from '../../server/webhooks/webhook-server.ts';
 import { claimName, folderLockPath } from '../../worker/claim.ts';
 import { withCleanUp } from '../../worker/clean-up.ts';
 import { type Host, hostAgent } from '../../worker/host.ts';
 import { TemporalWorkers } from '../../worker/temporal-workers.ts';
+import { startTriggers } from '../../worker/triggers/index.ts';
 import { stderrLog } from '../output.ts';
 import { connectFor, loadRunnable } from '../start-up.ts';
 import { stopRequested } from '../stop-signal.ts';
@@ -52,6 +54,12 @@ export async function run(reference: string, options: { port?: number; json?: bo
     defer((await claimName(agent, temporal)).release);
     host = await hostAgent({ agent, lock, workers, runs, log }, defer);
     if (!serving) await serve();
+    if (interfaces.webhooks) {
+      const server = await serveWebhooks({ agent: () => agent, address: interfaces.webhooks, runs, log });
+      defer(server.close);
+      log.info(`webhooks: ${server.url}`);
+    }
+    defer(startTriggers({ agent, runs, log }).stop);
     log.info(`${name} is running.`);
     await Promise.race([stopped, host.done]);
     log.info('Stopping. Open runs go on at the next start.');

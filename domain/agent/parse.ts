@@ -5,7 +5,7 @@ import { ruleProblems, toolIdProblems, variableProblems } from './safeguards.ts'
 import { schemaProblems } from './schema-problems.ts';
 import { pickSecrets } from './secrets.ts';
 import { type AgentSpec, agentSpec } from './spec.ts';
-import { labelAsWritten } from './triggers.ts';
+import { labelAsWritten, webhookProblems } from './triggers.ts';
 import { type Environment, expandVariables } from './variables.ts';
 import { readYamlFile } from './yaml-file.ts';
 
@@ -42,7 +42,9 @@ export function parseAgentFile(file: string, text: string, world: Surroundings):
   const instructions = instructionsFile === undefined ? undefined : world.readInstructions(instructionsFile);
 
   const problems: Problem[] = [
-    ...(result.success ? [] : schemaProblems(result.error.issues, written)),
+    ...(result.success
+      ? webhookProblems(result.data.triggers, result.data.interfaces.webhooks !== undefined)
+      : schemaProblems(result.error.issues, written)),
     ...toolIdProblems(data),
     ...ruleProblems(data, written),
     ...variableProblems(uses, data, world.isExistingPath),
