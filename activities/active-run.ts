@@ -1,62 +1,91 @@
+import type { Client } from '@temporalio/client';
 import type { RunStore } from '../client/runs/store.ts';
+import { closedFromOutside, type Settlement } from '../domain/cards/card.ts';
 import type { Ending, StepRequest, StepResult } from '../domain/run/activities.ts';
+import { untoldCards } from '../domain/run/cards.ts';
 import { conclude, endOf } from '../domain/run/summary.ts';
+import { CardDesk } from './cards/desk.ts';
+import { settleCard } from './cards/settle.ts';
+import { Ledger } from './gateway/ledger.ts';
+import type { RunContext } from './run-context.ts';
 import { RunSession } from './run-session.ts';
 import { Journal } from './state/journal.ts';
-import { type RunContext, takeStep } from './step.ts';
+import { takeStep } from './step.ts';
 import type { Workbench } from './workbench.ts';
 
+const CANCEL_GRACE_MS = 2000;
+
+export interface Surroundings {
+  bench: Workbench;
+  store: RunStore;
+  client: Client;
+  /** Whether the owner has a way to see this agent's cards. */
+  canAsk: boolean;
+}
+
 /** A run while this process works on it. Its work belongs to the process, not to one attempt at an activity. */
-export class ActiveRun implements RunContext {
-  readonly journal: Journal;
+export class ActiveRun {
+  readonly context: RunContext;
   readonly session: RunSession;
   private readonly turns = new AbortController();
   private readonly calls = new AbortController();
-  private current: { turn: number; result: Promise<StepResult> } | undefined;
+  private readonly jobs = new Map<string, Promise<unknown>>();
 
-  constructor(
-    id: string,
-    readonly bench: Workbench,
-    store: RunStore,
-  ) {
-    this.journal = new Journal(id, store, bench.mask);
-    this.session = new RunSession(this.journal, bench, store);
+  constructor(id: string, { bench, store, client, canAsk }: Surroundings) {
+    const journal = new Journal(id, store, bench.mask);
+    const { attended, askAgain } = journal.events[0];
+    const desk = new CardDesk(journal, bench.agent, client, canAsk || attended === true || askAgain !== undefined);
+    this.context = {
+      bench,
+      journal,
+      desk,
+      ledger: new Ledger(journal),
+      stopTurn: this.turns.signal,
+      abandonCalls: this.calls.signal,
+    };
+    this.session = new RunSession(this.context, store);
   }
 
   get working(): boolean {
-    return this.current !== undefined;
+    return this.jobs.size > 0;
   }
 
-  get interrupted(): boolean {
-    return this.turns.signal.aborted;
-  }
-
-  /** Temporal retries a step whose heartbeats it missed, as after a laptop's sleep. That retry joins the first try. */
   step(request: StepRequest): Promise<StepResult> {
-    if (this.current?.turn === request.turn) return this.current.result;
-    const result = takeStep(this, request, { turn: this.turns.signal, calls: this.calls.signal }).finally(() => {
-      if (this.current?.result === result) this.current = undefined;
-    });
-    this.current = { turn: request.turn, result };
-    return result;
+    return this.join(`turn ${request.turn}`, () => takeStep(this.context, this.session, request));
+  }
+
+  settle(settlement: Settlement): Promise<void> {
+    return this.join(settlement.card, () => settleCard(this.context, settlement));
   }
 
   /** Stops the engine's turn now, and gives the tool calls that are still out `graceMs` to come back. */
   async interrupt(graceMs: number): Promise<void> {
     this.turns.abort();
     const grace = setTimeout(() => this.calls.abort(), graceMs);
-    await this.current?.result.catch(() => {});
+    await Promise.allSettled(this.jobs.values());
     clearTimeout(grace);
   }
 
   /** The first ending that is recorded stands. */
   async end(ending: Ending): Promise<Ending> {
-    const { journal, bench, session } = this;
-    await this.interrupt(2000);
-    await bench.conversations.record(journal.events[0], journal.id, session.id);
+    const { journal, bench, desk } = this.context;
+    await this.interrupt(CANCEL_GRACE_MS);
     const recorded = endOf(journal.events);
     if (recorded) return { status: recorded.status, reason: recorded.reason };
+
+    for (const { card, settlement } of untoldCards(journal.events)) {
+      if (!settlement) await journal.note({ type: 'card_settled', ...closedFromOutside(card.id, new Date()) });
+    }
+    await desk.deliver({ over: true });
+    await bench.conversations.record(journal.events[0], journal.id, this.session.id);
     await journal.commit({ type: 'end', ...conclude(journal.id, journal.events, ending, Date.now()) });
     return ending;
+  }
+
+  /** Temporal retries an activity whose heartbeats it missed, as after a laptop's sleep. That retry joins the first try. */
+  private join<T>(name: string, work: () => Promise<T>): Promise<T> {
+    const job = (this.jobs.get(name) as Promise<T> | undefined) ?? work().finally(() => this.jobs.delete(name));
+    this.jobs.set(name, job);
+    return job;
   }
 }

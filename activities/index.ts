@@ -1,5 +1,4 @@
 import { ApplicationFailure, heartbeat } from '@temporalio/activity';
-import type { RunStore } from '../client/runs/store.ts';
 import { hasCode, messageOf } from '../domain/errors.ts';
 import {
   CANCELLED,
@@ -8,12 +7,15 @@ import {
   QUEUED,
   type Queued,
   type RunActivities,
+  type RunInput,
+  type SettleRequest,
   type StepRequest,
   type StepResult,
 } from '../domain/run/activities.ts';
-import { wasCancelled } from '../domain/run/summary.ts';
-import { ActiveRun } from './active-run.ts';
-import type { Workbench } from './workbench.ts';
+import { isWaiting } from '../domain/run/cards.ts';
+import { endOf, wasCancelled } from '../domain/run/summary.ts';
+import { ActiveRun, type Surroundings } from './active-run.ts';
+import { UndeliveredError } from './cards/desk.ts';
 
 const HEARTBEAT_MS = 3000;
 const SHUTDOWN_GRACE_MS = 10_000;
@@ -26,16 +28,18 @@ export interface Slots {
   serves(run: string): boolean;
   /** True if the run holds a slot. If not, it is sent `go` when it does. */
   claim(run: string): boolean;
+  holds(run: string): boolean;
+  /** A run that waits for the owner gives up its slot, but keeps its place and its conversation. */
+  setWaiting(run: string, waiting: boolean): void;
   release(run: string): void;
 }
 
-/** Does the work of an agent's runs, as their workflows ask for it. */
+/** Does the work of an agent's runs, as their workflows ask for it. Only runs at work are kept in memory. */
 export class RunWork {
   private readonly active = new Map<string, ActiveRun>();
 
   constructor(
-    private readonly bench: Workbench,
-    private readonly store: RunStore,
+    private readonly surroundings: Surroundings,
     private readonly slots: Slots,
     private readonly keepSpare: boolean,
   ) {}
@@ -43,11 +47,12 @@ export class RunWork {
   activities(): RunActivities {
     const step = (request: StepRequest): Promise<StepResult | Queued> => this.step(request);
     return {
-      begin: async (run) => (this.slots.claim(run) ? this.settings(run) : QUEUED),
+      begin: (input) => this.begin(input),
       plan: step,
       act: step,
       check: step,
       reflect: step,
+      settle: (request) => this.settle(request),
       finish: async (run, ending) => (this.slots.serves(run) ? this.finish(run, ending) : QUEUED),
     };
   }
@@ -62,7 +67,7 @@ export class RunWork {
     this.active.delete(id);
     this.slots.release(id);
     void run.session.close();
-    if (this.keepSpare) setTimeout(() => this.bench.warmUp(), AFTER_REPLY_MS).unref();
+    if (this.keepSpare) setTimeout(() => this.surroundings.bench.warmUp(), AFTER_REPLY_MS).unref();
     return recorded;
   }
 
@@ -71,30 +76,60 @@ export class RunWork {
     await Promise.all([...this.active.values()].map((run) => run.interrupt(SHUTDOWN_GRACE_MS)));
   }
 
-  private settings(id: string): LoopSettings {
-    const { loop, memory } = this.activate(id).bench.agent.spec;
-    return { ...loop, reflect: memory };
+  private async begin({ id, source, input, askAgain }: RunInput): Promise<LoopSettings | Queued> {
+    const { store } = this.surroundings;
+    if (askAgain && !store.find(id)) await store.accept(id, { source, input, askAgain, conversation: null });
+    if (!this.claim(id)) return QUEUED;
+    const { loop, memory } = this.activate(id).context.bench.agent.spec;
+    return { ...loop, plan: loop.plan && !askAgain, reflect: memory };
   }
 
   private async step(request: StepRequest): Promise<StepResult | Queued> {
-    if (!this.slots.claim(request.run)) return QUEUED;
+    if (!this.claim(request.run)) return QUEUED;
     const run = this.activate(request.run);
-    if (wasCancelled(run.journal.events)) throw ApplicationFailure.nonRetryable('The run was cancelled.', CANCELLED);
+    if (wasCancelled(run.context.journal.events))
+      throw ApplicationFailure.nonRetryable('The run was cancelled.', CANCELLED);
+    return this.attend(run, run.step(request)).catch((error) =>
+      run.context.stopTurn.aborted ? QUEUED : Promise.reject(error),
+    );
+  }
+
+  private async settle({ run: id, settlement }: SettleRequest): Promise<void> {
+    // Not "queued": nobody sends `go` to a run that waits for the owner, so Temporal must offer this again.
+    if (!this.slots.serves(id)) throw ApplicationFailure.retryable('This process is not working on that run.');
+    const run = this.activate(id);
+    await this.attend(run, run.settle(settlement));
+  }
+
+  private claim(id: string): boolean {
+    if (this.slots.claim(id)) return true;
+    // As when someone has reset its workflow.
+    if (endOf(this.surroundings.store.find(id) ?? []))
+      throw ApplicationFailure.nonRetryable('This run has already ended.');
+    return false;
+  }
+
+  private async attend<T>(run: ActiveRun, work: Promise<T>): Promise<T> {
+    const { journal, stopTurn } = run.context;
     const beat = setInterval(heartbeat, HEARTBEAT_MS);
     try {
-      return await run.step(request);
+      return await work;
     } catch (error) {
-      if (run.interrupted) return QUEUED;
-      // A full disk is waited out. The step has already retried all else that is worth retrying.
-      const nonRetryable = !hasCode(error, 'ENOSPC', 'EDQUOT', 'EMFILE');
-      throw ApplicationFailure.create({ message: run.bench.mask(messageOf(error)), nonRetryable });
+      // These pass. The work itself has already retried all else that is worth retrying.
+      const passing =
+        stopTurn.aborted || error instanceof UndeliveredError || hasCode(error, 'ENOSPC', 'EDQUOT', 'EMFILE');
+      throw ApplicationFailure.create({ message: journal.mask(messageOf(error)), nonRetryable: !passing });
     } finally {
       clearInterval(beat);
+      if (!run.working && !stopTurn.aborted) {
+        this.slots.setWaiting(journal.id, isWaiting(journal.events));
+        if (!this.slots.holds(journal.id)) this.active.delete(journal.id);
+      }
     }
   }
 
   private activate(id: string): ActiveRun {
-    const run = this.active.get(id) ?? new ActiveRun(id, this.bench, this.store);
+    const run = this.active.get(id) ?? new ActiveRun(id, this.surroundings);
     this.active.set(id, run);
     return run;
   }

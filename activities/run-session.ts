@@ -1,21 +1,14 @@
 import type { RunStore } from '../client/runs/store.ts';
 import type { StepRequest } from '../domain/run/activities.ts';
-import { eventsOf } from '../domain/run/events.ts';
+import type { RunCard } from '../domain/run/cards.ts';
+import { eventsOf, STEP_NAMES } from '../domain/run/events.ts';
 import { costOf, type RunSummary, summarize } from '../domain/run/summary.ts';
 import type { TurnResult } from './engines/engine.ts';
 import type { Lease } from './engines/pool.ts';
 import { TurnCalls } from './gateway/turn-calls.ts';
 import { briefing } from './prompts/briefing.ts';
 import { stepMessage } from './prompts/steps.ts';
-import type { Journal } from './state/journal.ts';
-import type { Workbench } from './workbench.ts';
-
-export interface Interruption {
-  /** Ends the engine's turn. */
-  turn: AbortSignal;
-  /** Ends the wait for tool calls that are still out. */
-  calls: AbortSignal;
-}
+import type { RunContext } from './run-context.ts';
 
 /** A run's talk with its engine. The process is only a cache: any turn can start over from the run's log. */
 export class RunSession {
@@ -23,38 +16,42 @@ export class RunSession {
   private lost = false;
 
   constructor(
-    private readonly journal: Journal,
-    private readonly bench: Workbench,
+    private readonly run: RunContext,
     private readonly store: RunStore,
   ) {}
 
   get id(): string | undefined {
-    return eventsOf(this.journal.events, 'session').at(-1)?.session;
+    return eventsOf(this.run.journal.events, 'session').at(-1)?.session;
   }
 
-  async turn(request: StepRequest, interruption: Interruption): Promise<TurnResult> {
-    const { journal, bench } = this;
-    await abortable(bench.toolbox.ready(), interruption.turn);
+  async turn(request: StepRequest, settled: RunCard[]): Promise<TurnResult> {
+    const { journal, bench, stopTurn } = this.run;
+    await abortable(bench.toolbox.ready(), stopTurn);
     const { lease, context } = this.lease?.alive ? { lease: this.lease, context: '' } : await this.open();
-    interruption.turn.throwIfAborted();
+    stopTurn.throwIfAborted();
 
-    const calls = new TurnCalls(journal, bench.toolbox, request);
+    const calls = new TurnCalls(
+      this.run,
+      request,
+      settled.map(({ card }) => card.id),
+    );
     const result = await lease.turn(
-      stepMessage(request.task, context),
+      stepMessage(request.task, context, settled),
       {
         admit: (call, input) => calls.admit(call, input),
         onUnoffered: (call, input) => calls.noteUnoffered(call, input),
         callTool: (server, name, args) => calls.callTool(server, name, args),
-        onSession: (session) => {
+        onThought: (text) => journal.note({ type: 'ceo_thinking', text }),
+        onSession: async (session) => {
           this.lost = false;
-          if (session !== this.id) journal.note({ type: 'session', session }).catch(() => {});
+          if (session !== this.id) await journal.note({ type: 'session', session });
         },
       },
-      interruption.turn,
+      stopTurn,
     );
     if (result.failure) await this.close();
     if (result.failure?.kind === 'session-lost') this.lost = true;
-    await calls.drain(interruption.calls);
+    await calls.close();
     return result;
   }
 
@@ -66,18 +63,27 @@ export class RunSession {
 
   private async open(): Promise<{ lease: Lease; context: string }> {
     await this.close();
-    const { journal, bench } = this;
+    const { journal, bench } = this.run;
     const { loop, memory } = bench.agent.spec;
     const conversation = bench.conversations.of(journal.events[0]);
     const resume = this.lost ? undefined : (this.id ?? conversation.session);
     const budgetUsd = loop.budgetUsd && Math.max(loop.budgetUsd - (costOf(journal.events) ?? 0), 1e-6);
-    const context = briefing(
-      journal.events,
-      memory ? bench.memory.recall() : '',
-      resume ? [] : this.summaries(conversation.runs),
-    );
+    const context =
+      resume && this.leftInGoodOrder()
+        ? ''
+        : briefing(
+            journal.events,
+            memory ? bench.memory.recall() : '',
+            resume ? [] : this.summaries(conversation.runs),
+          );
     this.lease = await bench.engines.take({ resume, budgetUsd });
     return { lease: this.lease, context };
+  }
+
+  /** The last process finished its turn and was closed for a wait, so its transcript is whole. */
+  private leftInGoodOrder(): boolean {
+    const [turn, wait] = eventsOf(this.run.journal.events, ...STEP_NAMES, 'step_started', 'waiting').slice(-3, -1);
+    return wait?.type === 'waiting' && turn !== undefined && 'text' in turn;
   }
 
   private summaries(runs: string[]): RunSummary[] {

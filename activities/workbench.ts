@@ -1,7 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import type { Agent } from '../client/agent/load.ts';
+import { Grants } from '../client/cards/grants.ts';
 import type { Lock } from '../client/os/lock.ts';
 import { createMask, type Mask } from '../domain/agent/mask.ts';
+import { OWN_SERVER, OWNER_CARD_TOOL } from './cards/owner-card.ts';
 import { engineNamed } from './engines/index.ts';
 import { EnginePool } from './engines/pool.ts';
 import { Gateway } from './gateway/gateway.ts';
@@ -17,6 +19,7 @@ export interface Workbench {
   toolbox: Toolbox;
   engines: EnginePool;
   memory: Memory;
+  grants: Grants;
   conversations: Conversations;
   /** Gets the tool servers and a spare engine ready. What goes wrong here is reported by the run that needs them. */
   warmUp(): void;
@@ -28,7 +31,7 @@ export async function openWorkbench(agent: Agent, holding: Lock): Promise<Workbe
   mkdirSync(agent.workdir, { recursive: true });
   const mask = createMask(agent.secrets);
   const toolbox = new Toolbox(agent, holding, mask);
-  const gateway = await Gateway.open(toolbox.catalog());
+  const gateway = await Gateway.open({ ...toolbox.catalog(), [OWN_SERVER]: async () => [OWNER_CARD_TOOL] });
   const engines = new EnginePool(engine, gateway, {
     agent,
     holding,
@@ -42,6 +45,7 @@ export async function openWorkbench(agent: Agent, holding: Lock): Promise<Workbe
     mask,
     toolbox,
     engines,
+    grants: new Grants(agent.stateFolder),
     memory: new Memory(agent.stateFolder),
     conversations: new Conversations(agent.stateFolder),
     warmUp() {

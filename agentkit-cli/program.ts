@@ -1,7 +1,9 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { VERSION } from '../domain/version.ts';
+import { AGENT, lazily, wholeNumber } from './arguments.ts';
+import { addInboxCommands } from './inbox-commands.ts';
 
-const AGENT = ['[agent]', "the agent's folder or its agent.yaml", '.'] as const;
+const WAIT = ['--wait', 'wait for answers from "agentkit inbox" even when there is no one else to ask'] as const;
 
 /** The command line's shape. Each command's code loads only when it runs, which keeps `--help` and `check` quick. */
 export function program(): Command {
@@ -33,6 +35,7 @@ export function program(): Command {
         .conflicts('once'),
     )
     .option('--once <input>', 'do one run and print its result; - reads the input from stdin')
+    .option(...WAIT)
     .option('--json', 'print events or log lines as JSON, one a line')
     .action(async (agent, options) => {
       if (options.once === undefined) await (await import('./commands/run.ts')).run(agent, options);
@@ -40,6 +43,7 @@ export function program(): Command {
     });
 
   addRunsCommands(root.command('runs').description("list, show, cancel and retry an agent's runs"));
+  addInboxCommands(root.command('inbox').description('list, show and answer the cards of all your agents'));
   addTokenCommands(root.command('token').description('create, list and revoke tokens for the HTTP API'));
   return root;
 }
@@ -66,6 +70,7 @@ function addRunsCommands(runs: Command): void {
   aboutRun('cancel').description('stop a run').action(lazily(acting, 'cancel'));
   aboutRun('retry')
     .description('run the same input again, and print the result')
+    .option(...WAIT)
     .option('--json', 'print events as JSON, one a line')
     .action(lazily(acting, 'retry'));
 }
@@ -80,18 +85,4 @@ function addTokenCommands(token: Command): void {
     .action(lazily(tokens, 'create'));
   token.command('list').description('list the tokens').action(lazily(tokens, 'list'));
   token.command('revoke').description('end a token at once').argument('<name>').action(lazily(tokens, 'revoke'));
-}
-
-function lazily<Name extends string, Args extends unknown[]>(
-  load: () => Promise<Record<NoInfer<Name>, (...args: Args) => void | Promise<void>>>,
-  name: Name,
-): (...args: Args) => Promise<void> {
-  return async (...args) => (await load())[name](...args);
-}
-
-function wholeNumber(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-  };
 }

@@ -1,8 +1,9 @@
 import { engineNamed } from '../activities/engines/index.ts';
 import { type Agent, loadAgent, requireVariables } from '../client/agent/load.ts';
 import { connect, type Temporal } from '../client/temporal/connect.ts';
-import type { Defer } from '../worker/clean-up.ts';
+import { type Defer, withCleanUp } from '../worker/clean-up.ts';
 import type { Log } from '../worker/log.ts';
+import { stderrLog } from './output.ts';
 
 /** Fails before anything is started or accepted, if the agent could not run. */
 export function loadRunnable(reference: string): Agent {
@@ -16,4 +17,8 @@ export async function connectFor(log: Log, defer: Defer): Promise<Temporal> {
   const temporal = await connect({ onProgress: log.info });
   defer(temporal.close);
   return temporal;
+}
+
+export function withTemporal<T>(work: (temporal: Temporal, defer: Defer) => Promise<T>): Promise<T> {
+  return withCleanUp(async (defer) => work(await connectFor(stderrLog(), defer), defer));
 }

@@ -53,7 +53,7 @@ export function baseline({ agent, mcpServers, allow, env }: BaselineOptions): (i
     let session: string | undefined;
     let reply = '';
     for (const task of TASKS) {
-      const { result, session_id } = await step(stepMessage(task, session ? '' : context), session);
+      const { result, session_id } = await step(stepMessage(task, session ? '' : context, []), session);
       session = session_id;
       if (task.step === 'act') reply = result;
     }

@@ -1,6 +1,10 @@
 import { createHash } from 'node:crypto';
+import { stringify } from 'safe-stable-stringify';
 
-/** A name for some values that is safe in file names and ids, and that nobody can make collide. */
+/** A name for some values that is safe in file names and ids, and that nobody can make collide. Key order does not count. */
 export function digest(...parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
+  return createHash('sha256')
+    .update(stringify(parts) ?? '')
+    .digest('hex')
+    .slice(0, 32);
 }

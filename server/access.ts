@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { parse as parseCookies } from 'cookie';
 import type { Request, RequestHandler, Response } from 'express';
+import type { Sender } from '../client/cards/cards.ts';
 import { type Identity, identify, type Role } from '../client/tokens.ts';
 import { HttpError } from './errors.ts';
 
@@ -52,6 +53,14 @@ export function bearerToken(request: Request): string | undefined {
 
 export function hostOf(request: Request): string {
   return (request.hostname ?? '').toLowerCase().replace(/^\[|\]$/g, '');
+}
+
+/** Who answers a card, and from where, for the record. */
+export function senderOf(request: Request, response: Response): Sender {
+  return {
+    by: identityOf(response).name,
+    via: `${request.get('authorization') ? 'API' : 'browser'} at ${request.socket.remoteAddress}`,
+  };
 }
 
 /** Who got past `allow`. */

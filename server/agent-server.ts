@@ -1,8 +1,12 @@
+import type { Client } from '@temporalio/client';
 import express from 'express';
 import type { Agent } from '../client/agent/load.ts';
+import { Inbox } from '../client/cards/inbox.ts';
 import type { Runs } from '../client/runs/runs.ts';
 import type { Log } from '../worker/log.ts';
 import { sameSiteOnly } from './access.ts';
+import { approvalRoutes } from './approval-routes.ts';
+import { cardRoutes } from './card-routes.ts';
 import { errorsAsJson, noSuchRoute } from './errors.ts';
 import { type Address, type Listener, listen } from './listen.ts';
 import { runRoutes } from './run-routes.ts';
@@ -13,6 +17,7 @@ export interface AgentServerOptions {
   agent: Agent;
   address: Address;
   runs: Runs;
+  client: Client;
   /** The ids of the runs that hold a slot. */
   working(): string[];
   log: Log;
@@ -23,6 +28,7 @@ export async function serveAgent({
   agent,
   address,
   runs,
+  client,
   working,
   log,
 }: AgentServerOptions): Promise<Listener & { signInUrl: string }> {
@@ -43,7 +49,8 @@ export async function serveAgent({
     response.json({ ok: true, agent: name, engine, running, triggers: triggers.map((trigger) => trigger.label) });
   });
   app.get('/sign-in', signIn.handler);
-  app.use(runRoutes(runs));
+  const inbox = new Inbox(client);
+  app.use(runRoutes(runs), cardRoutes(inbox, client), approvalRoutes(agent, inbox, runs.store));
   app.use(noSuchRoute, errorsAsJson(log));
 
   const listener = await listen(app, address);

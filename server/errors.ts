@@ -1,5 +1,5 @@
 import type { ErrorRequestHandler, RequestHandler } from 'express';
-import * as z from 'zod';
+import { AlreadySettledError } from '../client/cards/cards.ts';
 import {
   BacklogFullError,
   ConflictError,
@@ -19,17 +19,6 @@ export class HttpError extends UserError {
   }
 }
 
-/** Parses part of a request, or answers 400 with every problem in it. */
-export function parse<T>(schema: z.ZodType<T>, value: unknown): T {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  throw new UserError(
-    result.error.issues
-      .map(({ path, message }) => [z.core.toDotPath(path), message].filter(Boolean).join(': '))
-      .join('; '),
-  );
-}
-
 export const noSuchRoute: RequestHandler = (request) => {
   throw new NotFoundError(`There is no route ${request.method} ${request.path}. See docs/api.md.`);
 };
@@ -39,11 +28,13 @@ export function errorsAsJson(log: Log): ErrorRequestHandler {
     if (response.headersSent || request.socket.destroyed) return void response.end();
     const [status, message] = explain(error);
     if (status >= 500) log.warn(`${request.method} ${request.path} failed: ${messageOf(error)}`);
-    response.status(status).json({ error: message });
+    response
+      .status(status)
+      .json({ error: message, card: error instanceof AlreadySettledError ? error.card : undefined });
   };
 }
 
-function explain(error: Error & { status?: number; type?: string }): [number, string] {
+export function explain(error: Error & { status?: number; type?: string }): [number, string] {
   if (error.type === 'entity.parse.failed') return [400, `The body must be a JSON object: ${error.message}`];
   if (error.type === 'entity.too.large') return [413, 'The body is over the limit of 2 MB.'];
   if (error instanceof NotFoundError) return [404, error.message];

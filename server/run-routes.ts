@@ -6,9 +6,9 @@ import type { Runs } from '../client/runs/runs.ts';
 import { ConflictError } from '../domain/errors.ts';
 import type { RunRequest } from '../domain/run/events.ts';
 import { endOf } from '../domain/run/summary.ts';
+import { parse } from '../domain/validate.ts';
 import { allow, identityOf } from './access.ts';
 import { jsonBody } from './body.ts';
-import { parse } from './errors.ts';
 import { streamEvents, whileConnected } from './event-stream.ts';
 
 const CONVERSATION_CHARACTERS = 80;

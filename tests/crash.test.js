@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { isAlive } from '../harness/sandbox.ts';
 import { until } from '../harness/until.ts';
-import { calling, NEVER, ofType, submit, useSandbox } from './support/agents.js';
+import { calling, NEVER, ofType, pending, submit, useSandbox } from './support/agents.js';
 
 const t = useSandbox();
 const STEPS = ['plan', 'act', 'check', 'reflect'];
@@ -92,23 +92,27 @@ describe.each(Object.keys(KILLS))('kill -9 of the %s', (victim) => {
     agent.release('send');
 
     // The gateway lives in the worker, so only the worker's death loses the answer.
-    const unknown = { status: 'failed', reason: expect.stringMatching(/mcp__desk__send.*customer.*unknown/) };
-    expect(await agent.ended(id)).toMatchObject(victim === 'worker' ? unknown : { status: 'done' });
+    if (victim === 'worker') {
+      const [card] = await pending(server, agent, 1);
+      expect(card).toMatchObject({ type: 'decision_required', title: 'Outcome unknown: desk: send' });
+      await server.post(`/api/cards/${card.id}`, { action: 'happened' });
+    }
+    expect((await agent.ended(id)).status).toBe('done');
+    expect(ofType(agent.log(id), 'card_opened')).toHaveLength(victim === 'worker' ? 1 : 0);
     expect(agent.sent()).toHaveLength(1);
     await expectNothingLeft(server);
   });
 });
 
-test('kill -9 of the engine inside a shell command ends the command, and does not run it again', async () => {
+test('a shell command cut off with no one to ask is ended, and fails the run by name', async () => {
   const agent = deskAgent();
-  const server = await t.sandbox.serve(agent.folder);
   t.model.script = calling([['Bash', { command: 'echo once >> effects.txt; sleep 600' }]]);
-  const id = await submit(server, 'go');
+  const ended = t.once(agent);
   const sleeping = () => t.processes().some(({ args }) => args[0] === 'sleep' && args[1] === '600');
   await until(sleeping);
-  await KILLS.engine(server);
+  await KILLS.engine();
 
-  expect(await agent.ended(id)).toMatchObject({ status: 'failed', reason: expect.stringMatching(/Bash.*unknown/) });
+  expect((await ended).run).toMatchObject({ status: 'failed', reason: expect.stringMatching(/Bash.*unknown/) });
   expect(sleeping()).toBe(false);
   expect(readFileSync(agent.path('work/effects.txt'), 'utf8')).toBe('once\n');
 });

@@ -3,6 +3,7 @@ import { type Lock, tryLock, waitForLock } from '../client/os/lock.ts';
 import { runResult } from '../client/runs/follow.ts';
 import type { Runs } from '../client/runs/runs.ts';
 import type { Temporal } from '../client/temporal/connect.ts';
+import { isBlocking } from '../domain/cards/card.ts';
 import type { Run, RunEvent } from '../domain/run/events.ts';
 import { claimName, folderLockPath } from './claim.ts';
 import type { Defer } from './clean-up.ts';
@@ -34,7 +35,16 @@ export async function attendRun(
 
   const id = await pick();
   const over = new AbortController();
-  const result = runResult(runs.store, id, { onEvent }).finally(() => over.abort());
+  let sawCard = (): void => {};
+  // Most runs raise none, and are spared a second worker's start.
+  const firstCard = new Promise<void>((resolve) => {
+    sawCard = resolve;
+  });
+  const hear = (event: RunEvent): void => {
+    if (event.type === 'card_opened' && isBlocking(event.card)) sawCard();
+    onEvent?.(event);
+  };
+  const result = runResult(runs.store, id, { onEvent: hear }).finally(() => over.abort());
   const lock = free ?? (await waitForLock(folderLockPath(agent), { signal: over.signal }).then(hold, () => undefined));
   if (!lock) return result;
 
@@ -44,6 +54,7 @@ export async function attendRun(
   ]);
   const workers = await TemporalWorkers.connect(temporal, log);
   defer(() => workers.close());
-  const host = await hostAgent({ agent, lock, workers, runs, log, only: id }, defer);
+  const host = await hostAgent({ agent, lock, workers, runs, log, canAsk: false, only: id }, defer);
+  void firstCard.then(() => workers.pollCards());
   return Promise.race([result, host.done.then(() => result)]);
 }

@@ -3,9 +3,7 @@ import { openWorkbench } from '../activities/workbench.ts';
 import type { Agent } from '../client/agent/load.ts';
 import type { Lock } from '../client/os/lock.ts';
 import type { Runs } from '../client/runs/runs.ts';
-import { agentQueue } from '../domain/run/activities.ts';
 import { wasCancelled } from '../domain/run/summary.ts';
-import { workerIdentity } from './claim.ts';
 import type { Defer } from './clean-up.ts';
 import type { Log } from './log.ts';
 import { Scheduler } from './scheduler.ts';
@@ -19,6 +17,8 @@ export interface HostOptions {
   workers: TemporalWorkers;
   runs: Runs;
   log: Log;
+  /** Whether the owner has a way to see this agent's cards. */
+  canAsk: boolean;
   /** The one run to work on, leaving the rest of the backlog alone. */
   only?: string;
 }
@@ -31,7 +31,10 @@ export interface Host {
 }
 
 /** Works through an agent's runs until the caller cleans up. */
-export async function hostAgent({ agent, lock, workers, runs, log, only }: HostOptions, defer: Defer): Promise<Host> {
+export async function hostAgent(
+  { agent, lock, workers, runs, log, canAsk, only }: HostOptions,
+  defer: Defer,
+): Promise<Host> {
   const { name, concurrency } = agent.spec;
   const bench = await openWorkbench(agent, lock);
   defer(bench.close);
@@ -44,9 +47,9 @@ export async function hostAgent({ agent, lock, workers, runs, log, only }: HostO
     only,
     onAdmit: (id, workflow) => void (workflow === 'unknown' ? watchdog.revive(id) : watchdog.wake(id)),
   });
-  const work = new RunWork(bench, runs.store, scheduler, only === undefined);
+  const work = new RunWork({ bench, store: runs.store, client: workers.client, canAsk }, scheduler, only === undefined);
   const watchdog = new Watchdog({ name, client: workers.client, runs, scheduler, work, log });
-  const worker = await workers.poll(agentQueue(name), workerIdentity(), work.activities());
+  const worker = await workers.pollAgent(name, work.activities());
   defer(async () => {
     watchdog.stop();
     scheduler.stop();

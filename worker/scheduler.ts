@@ -1,11 +1,13 @@
 import type { Slots } from '../activities/index.ts';
 import type { RunStore } from '../client/runs/store.ts';
+import { isWaiting } from '../domain/run/cards.ts';
 import { endOf, type RunHistory, threadOf } from '../domain/run/summary.ts';
 
 interface OpenRun {
   id: string;
   accepted: string;
   thread: string | undefined;
+  waiting: boolean;
   /** What its workflow is doing, as far as we know. */
   workflow: 'will-ask' | 'waits-for-go' | 'unknown';
 }
@@ -59,9 +61,25 @@ export class Scheduler implements Slots {
     const run = this.open.get(id);
     if (!run) return false;
     run.workflow = 'will-ask';
+    run.waiting = false;
     this.admit();
     run.workflow = 'waits-for-go';
     return this.admitted.has(id);
+  }
+
+  holds(id: string): boolean {
+    return this.admitted.has(id);
+  }
+
+  setWaiting(id: string, waiting: boolean): void {
+    const run = this.open.get(id);
+    if (!run || run.waiting === waiting) return;
+    run.waiting = waiting;
+    if (waiting) {
+      run.workflow = 'will-ask';
+      this.admitted.delete(id);
+    }
+    this.admit();
   }
 
   release(id: string): void {
@@ -78,7 +96,7 @@ export class Scheduler implements Slots {
       if (this.stopped || this.admitted.size >= concurrency) return;
       const behindAnother = run.thread !== undefined && busyThreads.has(run.thread);
       busyThreads.add(run.thread);
-      if (behindAnother || this.admitted.has(run.id) || (only ?? run.id) !== run.id) continue;
+      if (behindAnother || run.waiting || this.admitted.has(run.id) || (only ?? run.id) !== run.id) continue;
       this.admitted.add(run.id);
       if (run.workflow !== 'will-ask') onAdmit(run.id, run.workflow);
     }
@@ -94,7 +112,13 @@ export class Scheduler implements Slots {
 
   private add(id: string, history: RunHistory | undefined, workflow: OpenRun['workflow']): boolean {
     if (!history || endOf(history)) return false;
-    this.open.set(id, { id, accepted: history[0].t, thread: threadOf(history[0]), workflow });
+    this.open.set(id, {
+      id,
+      accepted: history[0].t,
+      thread: threadOf(history[0]),
+      waiting: isWaiting(history),
+      workflow,
+    });
     return true;
   }
 

@@ -1,8 +1,11 @@
 import { Client } from '@temporalio/client';
-import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
 import { distFile } from '../client/dist-file.ts';
 import type { Temporal } from '../client/temporal/connect.ts';
+import { CARDS_QUEUE } from '../domain/cards/card.ts';
 import { messageOf } from '../domain/errors.ts';
+import { agentQueue } from '../domain/run/activities.ts';
+import { workerIdentity } from './claim.ts';
 import type { Log } from './log.ts';
 
 export interface RunningWorker {
@@ -15,6 +18,7 @@ export interface RunningWorker {
 export class TemporalWorkers {
   /** On the workers' own connection, which lets a new workflow's first task come back with its start. */
   readonly client: Client;
+  private cards: Promise<RunningWorker> | undefined;
 
   private constructor(
     private readonly temporal: Temporal,
@@ -35,21 +39,38 @@ export class TemporalWorkers {
     return new TemporalWorkers(temporal, await NativeConnection.connect(temporal.nativeOptions));
   }
 
-  async poll(taskQueue: string, identity: string, activities: object): Promise<RunningWorker> {
-    const worker = await Worker.create({
-      connection: this.connection,
-      namespace: this.temporal.namespace,
-      dataConverter: this.temporal.dataConverter,
-      workflowBundle: { codePath: distFile('workflows.js') },
-      taskQueue,
-      identity,
+  pollAgent(name: string, activities: object): Promise<RunningWorker> {
+    return this.poll({
+      taskQueue: agentQueue(name),
       activities,
       // How long a workflow waits for a worker that was killed before another may take it.
       stickyQueueScheduleToStartTimeout: '1s',
       maxCachedWorkflows: 200,
       maxConcurrentActivityTaskExecutions: 200,
-      maxConcurrentWorkflowTaskPolls: 4,
       maxConcurrentActivityTaskPolls: 2,
+    });
+  }
+
+  /** Starts in the background, once, and stops when we close. */
+  pollCards(): void {
+    // A card's history is a few events, so replaying it is cheaper than keeping thousands in memory.
+    this.cards ??= this.poll({ taskQueue: CARDS_QUEUE, maxCachedWorkflows: 0 });
+  }
+
+  async close(): Promise<void> {
+    await (await this.cards)?.stop();
+    await this.connection.close();
+  }
+
+  private async poll(options: WorkerOptions): Promise<RunningWorker> {
+    const worker = await Worker.create({
+      connection: this.connection,
+      namespace: this.temporal.namespace,
+      dataConverter: this.temporal.dataConverter,
+      workflowBundle: { codePath: distFile('workflows.js') },
+      identity: workerIdentity(),
+      maxConcurrentWorkflowTaskPolls: 4,
+      ...options,
     });
     const done = worker.run();
     return {
@@ -59,9 +80,5 @@ export class TemporalWorkers {
         await done;
       },
     };
-  }
-
-  close(): Promise<void> {
-    return this.connection.close();
   }
 }

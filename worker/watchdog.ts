@@ -2,7 +2,7 @@ import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import type { RunWork } from '../activities/index.ts';
 import type { Runs } from '../client/runs/runs.ts';
 import { messageOf } from '../domain/errors.ts';
-import { agentQueue } from '../domain/run/activities.ts';
+import { agentQueue, RUN_WORKFLOW } from '../domain/run/activities.ts';
 import type { Log } from './log.ts';
 import type { Scheduler } from './scheduler.ts';
 
@@ -76,7 +76,7 @@ export class Watchdog {
     const { client, scheduler, name } = this.options;
     const missing = new Set(scheduler.openRuns);
     if (missing.size === 0) return;
-    const query = `TaskQueue = '${agentQueue(name)}' AND ExecutionStatus = 'Running'`;
+    const query = `WorkflowType = '${RUN_WORKFLOW}' AND TaskQueue = '${agentQueue(name)}' AND ExecutionStatus = 'Running'`;
     if ((await client.workflow.count(query)).count === missing.size) return;
     for await (const { workflowId } of client.workflow.list({ query })) missing.delete(workflowId);
     const stillOpen = new Set(scheduler.openRuns);

@@ -1,1 +1,2 @@
+export { card, cardUpdate, logSettlement } from './card.ts';
 export { runAgent } from './run-agent.ts';

@@ -8,7 +8,6 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { CANCELLED, type Ending, type LoopSettings, type RunInput } from '../domain/run/activities.ts';
-import { overBudget } from '../domain/run/summary.ts';
 import { plural } from '../domain/text.ts';
 import { Steps } from './steps.ts';
 
@@ -18,7 +17,7 @@ export async function runAgent(input: RunInput | null): Promise<Ending> {
   if (input?.id !== workflowInfo().workflowId) {
     throw ApplicationFailure.nonRetryable('This workflow was not started by agentkit.');
   }
-  const steps = new Steps(input.id);
+  const steps = new Steps(input);
   const reached = await work(steps).catch(endingAfter);
   const ending = await CancellationScope.nonCancellable(() => steps.finish(reached));
 
@@ -31,7 +30,7 @@ export async function runAgent(input: RunInput | null): Promise<Ending> {
 async function work(steps: Steps): Promise<Ending> {
   const loop = await steps.begin();
   const ending = await pursueGoal(steps, loop);
-  if (loop.reflect && !budgetSpent(steps, loop)) {
+  if (loop.reflect) {
     // The work is over. Nothing that befalls the lesson changes its outcome.
     await steps.take({ step: 'reflect', ending }, 'Note a lesson for next time').catch(() => {});
   }
@@ -39,20 +38,15 @@ async function work(steps: Steps): Promise<Ending> {
 }
 
 async function pursueGoal(steps: Steps, loop: LoopSettings): Promise<Ending> {
-  const take: Steps['take'] = (task, summary) => {
-    if (!budgetSpent(steps, loop)) return steps.take(task, summary);
-    throw ApplicationFailure.nonRetryable(overBudget(steps.costUsd));
-  };
-
-  if (loop.plan) await take({ step: 'plan' }, 'Plan the work');
+  if (loop.plan) await steps.take({ step: 'plan' }, 'Plan the work');
   let remaining: string | undefined;
   for (let round = 1; round <= loop.maxSteps; round++) {
-    await take({ step: 'act', remaining }, `Act, round ${round} of at most ${loop.maxSteps}`);
+    await steps.take({ step: 'act', remaining }, `Act, round ${round} of at most ${loop.maxSteps}`);
     if (!loop.check) return { status: 'done' };
 
     const verdict =
-      (await take({ step: 'check' }, `Check round ${round} against the goal`)).verdict ??
-      (await take({ step: 'check', again: true }, 'Ask again for a readable verdict')).verdict;
+      (await steps.take({ step: 'check' }, `Check round ${round} against the goal`)).verdict ??
+      (await steps.take({ step: 'check', again: true }, 'Ask again for a readable verdict')).verdict;
     if (!verdict)
       return { status: 'partial', reason: 'The check gave no readable verdict, so the work is unconfirmed.' };
     if (verdict.done) return { status: 'done' };
@@ -63,10 +57,6 @@ async function pursueGoal(steps: Steps, loop: LoopSettings): Promise<Ending> {
     status: 'partial',
     reason: `The goal was not met in ${plural(loop.maxSteps, 'round')} (loop.maxSteps).${left}`,
   };
-}
-
-function budgetSpent(steps: Steps, loop: LoopSettings): boolean {
-  return loop.budgetUsd !== undefined && steps.costUsd >= loop.budgetUsd;
 }
 
 function endingAfter(error: unknown): Ending {

@@ -40,7 +40,9 @@ export interface EngineProcess {
 
 /** Our side of a turn. MCP calls do not come this way: they pass through the gateway. */
 export interface TurnHost {
-  onSession(session: string): void;
+  onSession(session: string): Promise<void>;
+  /** What the model thinks, or says on its way to a call. */
+  onThought(text: string): Promise<void>;
   /** The model called a tool that it was not offered, and the engine has refused it. */
   onUnoffered(call: Call, input: unknown): Promise<void>;
   /** Before each call of a built-in tool. */

@@ -32,6 +32,22 @@ export class EnginePool {
     return spare;
   }
 
+  /** A session that can only talk, for a second opinion. The caller stops it. */
+  startWithoutTools(systemPrompt: string): {
+    ask(message: string, signal: AbortSignal): Promise<TurnResult>;
+    stop(): Promise<void>;
+  } {
+    const child = this.engine.start({ ...this.options, systemPrompt, builtIns: [], gateway: { urls: {}, token: '' } });
+    const ignore = async (): Promise<void> => {};
+    const host: TurnHost = {
+      onSession: ignore,
+      onThought: ignore,
+      onUnoffered: ignore,
+      admit: async () => ({ run: false, result: { ok: false, output: 'There are no tools here.' } }),
+    };
+    return { ask: (message, signal) => child.turn(message, host, signal), stop: () => child.stop() };
+  }
+
   prepareSpare(): void {
     if (this.closed || this.spare?.alive) return;
     void this.spare?.stop();
@@ -58,9 +74,9 @@ export class EnginePool {
         return child.alive;
       },
       turn: (message, host, signal) => {
-        const onSession = (id: string): void => {
+        const onSession = (id: string): Promise<void> => {
           session = id;
-          host.onSession(id);
+          return host.onSession(id);
         };
         return pass.serve(host, () => child.turn(message, { ...host, onSession }, signal));
       },

@@ -1,6 +1,6 @@
 import { readdir, readFile } from 'node:fs/promises';
 
-export const OWNER_VARIABLE = 'AGENTKIT_ENGINE_ID';
+export const ENGINE_ID_VARIABLE = 'AGENTKIT_ENGINE_ID';
 
 /**
  * Ends the commands of an engine that was killed before it could end them itself. They run in process groups of their
@@ -11,7 +11,7 @@ export async function endStrays(engineId: string): Promise<void> {
   for (const pid of pids) {
     try {
       const environment = await readFile(`/proc/${pid}/environ`);
-      if (environment.includes(`${OWNER_VARIABLE}=${engineId}\0`)) process.kill(pid, 'SIGKILL');
+      if (environment.includes(`${ENGINE_ID_VARIABLE}=${engineId}\0`)) process.kill(pid, 'SIGKILL');
     } catch {
       // Gone already, or another user's.
     }

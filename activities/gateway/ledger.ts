@@ -1,30 +1,50 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { CallResult } from '../../domain/run/events.ts';
+import type { CallResult, EventOf } from '../../domain/run/events.ts';
+import { type LedgerEntry, ledgerOf, type ToolUse } from '../../domain/run/ledger.ts';
 import { clip } from '../../domain/text.ts';
 import type { Journal } from '../state/journal.ts';
 
 const REPLAYABLE_OUTPUT = 100_000;
 const SHOWN_OUTPUT = 2000;
 
-export interface ToolUse {
-  tool: string;
-  input: unknown;
+export interface OpenCall {
+  settle(result: CallResult): Promise<void>;
+  /** No result will come. Does nothing after `settle`. */
+  lose(): void;
 }
 
-/** Writes a call down before it starts. The function returned writes down how it ended. */
-export async function enterCall(
-  journal: Journal,
-  entry: ToolUse & { turn: number; changes: boolean },
-): Promise<(result: CallResult) => Promise<void>> {
-  const call = randomBytes(6).toString('hex');
-  const write = (entry.changes ? journal.commit : journal.note).bind(journal);
-  await write({ type: 'call_started', call, ...entry });
-  return ({ ok, output }) => {
-    // Masked first, since a secret that is cut in two would no longer be recognised.
-    const kept = clip(journal.mask(output), entry.changes ? REPLAYABLE_OUTPUT : SHOWN_OUTPUT);
-    return write({ type: 'call_finished', call, tool: entry.tool, ok, output: kept });
-  };
+/** A run's calls. Each is written down before it starts and after it ends. */
+export class Ledger {
+  private readonly inFlight = new Set<string>();
+
+  constructor(private readonly journal: Journal) {}
+
+  /** The call is in the journal by the time this returns, and on disk when it resolves. */
+  async enter(entry: Omit<EventOf<'call_started'>, 't' | 'type' | 'call'>): Promise<OpenCall> {
+    const { journal } = this;
+    const call = randomBytes(6).toString('hex');
+    const write = (entry.changes ? journal.commit : journal.note).bind(journal);
+    const lose = (): void => void this.inFlight.delete(call);
+    this.inFlight.add(call);
+    await write({ type: 'call_started', call, ...entry }).catch((error) => {
+      lose();
+      throw error;
+    });
+    return {
+      lose,
+      settle({ ok, output }) {
+        // Masked first, since a secret that is cut in two would no longer be recognised.
+        const kept = clip(journal.mask(output), entry.changes ? REPLAYABLE_OUTPUT : SHOWN_OUTPUT);
+        return write({ type: 'call_finished', call, tool: entry.tool, ok, output: kept }).finally(lose);
+      },
+    };
+  }
+
+  /** The calls that began and will never end. */
+  unknownOutcomes(): LedgerEntry[] {
+    return ledgerOf(this.journal.events).filter(({ call, result }) => !result && !this.inFlight.has(call));
+  }
 }
 
 export function isSameCall(a: ToolUse, b: ToolUse): boolean {
@@ -32,6 +52,6 @@ export function isSameCall(a: ToolUse, b: ToolUse): boolean {
 }
 
 /** A model words a command's description and time limit afresh each time. They are no part of what it does. */
-function effectOf({ tool, input }: ToolUse): unknown {
+export function effectOf({ tool, input }: ToolUse): unknown {
   return tool === 'Bash' ? (input as { command?: unknown }).command : input;
 }

@@ -8,6 +8,7 @@ import {
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { UserError } from '../../domain/errors.ts';
+import type { CallResult } from '../../domain/run/events.ts';
 import { VERSION } from '../../domain/version.ts';
 import { explainLinkError, type Link, type LinkOptions, openLink, wasNeverSent } from './link.ts';
 
@@ -86,8 +87,12 @@ export class ToolServer {
   }
 }
 
-export function errorResult(text: string): CallToolResult {
-  return { content: [{ type: 'text', text }], isError: true };
+export function textResult({ ok, output }: CallResult): CallToolResult {
+  return { content: [{ type: 'text', text: output }], isError: !ok };
+}
+
+export function errorResult(output: string): CallToolResult {
+  return textResult({ ok: false, output });
 }
 
 async function listTools(client: Client): Promise<Tool[]> {

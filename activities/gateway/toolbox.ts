@@ -12,6 +12,7 @@ import { ToolServer } from './tool-server.ts';
 
 export interface FoundTool {
   call: Call;
+  inputSchema: object;
   /** Rejects only when the call went out and no answer came back. */
   invoke(args: unknown, signal: AbortSignal): Promise<CallToolResult>;
 }
@@ -49,13 +50,16 @@ export class Toolbox {
     return Object.fromEntries([...this.servers].map(([id, server]) => [id, () => offered(server)]));
   }
 
-  async find(serverId: string, name: string): Promise<FoundTool> {
-    const server = this.servers.get(serverId);
-    const tool = (await server?.tools().catch(this.rethrowMasked))?.find((candidate) => candidate.name === name);
-    if (!server || !tool) throw new Error(`The tool server "${serverId}" has no tool "${name}".`);
+  /** `fullName` is as rules have it, such as mcp__jira__search. */
+  async find(fullName: string): Promise<FoundTool> {
+    const server = [...this.servers.values()].find(({ id }) => fullName.startsWith(mcpToolName(id, '')));
+    const tools = await server?.tools().catch(this.rethrowMasked);
+    const tool = server && tools?.find(({ name }) => mcpToolName(server.id, name) === fullName);
+    if (!tool) throw new Error(`There is no tool named ${fullName}.`);
     return {
-      call: { kind: 'mcp', tool: mcpToolName(serverId, name), readOnly: tool.annotations?.readOnlyHint === true },
-      invoke: (args, signal) => server.call(name, args, signal).then(this.mask, this.rethrowMasked),
+      call: { kind: 'mcp', tool: fullName, readOnly: tool.annotations?.readOnlyHint === true },
+      inputSchema: tool.inputSchema,
+      invoke: (args, signal) => server.call(tool.name, args, signal).then(this.mask, this.rethrowMasked),
     };
   }
 

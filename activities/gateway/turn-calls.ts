@@ -1,89 +1,152 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { approvalDraft } from '../../domain/cards/call-cards.ts';
+import { messageOf } from '../../domain/errors.ts';
 import { type Call, changesThings, judge } from '../../domain/policy/policy.ts';
+import { mcpToolName } from '../../domain/policy/rule.ts';
 import type { StepRequest } from '../../domain/run/activities.ts';
-import { type LedgerEntry, ledgerOf } from '../../domain/run/ledger.ts';
+import { untoldCards } from '../../domain/run/cards.ts';
+import { isMcpTool, type LedgerEntry, lastFinishedTurn, ledgerOf, type ToolUse } from '../../domain/run/ledger.ts';
+import { emitOwnerCard, OWN_SERVER } from '../cards/owner-card.ts';
+import { linkRevision } from '../cards/revision.ts';
 import type { Admission } from '../engines/engine.ts';
-import type { Journal } from '../state/journal.ts';
-import { enterCall, isSameCall } from './ledger.ts';
-import { errorResult } from './tool-server.ts';
-import { outputOf, type Toolbox } from './toolbox.ts';
+import { BLOCKED, NO_ONE_TO_ASK, whileWaiting } from '../prompts/cards.ts';
+import type { RunContext } from '../run-context.ts';
+import { effectOf, isSameCall, type OpenCall } from './ledger.ts';
+import { textResult } from './tool-server.ts';
+import { outputOf } from './toolbox.ts';
+
+type Passage = (Admission & { run: false }) | ({ run: true } & OpenCall);
 
 /** Every tool call of one attempt at a step comes through here, whether the engine runs it or we do. */
 export class TurnCalls {
   /** What earlier attempts at this step did. */
-  readonly earlier: LedgerEntry[];
-  private readonly inFlight = new Set<Promise<unknown>>();
-  private readonly abandon = new AbortController();
-  private lostCall = false;
+  private readonly earlier: LedgerEntry[];
+  private readonly entered: OpenCall[] = [];
+  private readonly forwarding = new Set<Promise<unknown>>();
 
+  /** `telling` holds the cards whose answers this turn's message gives. */
   constructor(
-    private readonly journal: Journal,
-    private readonly toolbox: Toolbox,
+    private readonly run: RunContext,
     private readonly request: StepRequest,
+    private readonly telling: string[],
   ) {
-    this.earlier = ledgerOf(journal.events).filter((entry) => entry.turn === request.turn);
+    const finished = lastFinishedTurn(run.journal.events);
+    this.earlier = ledgerOf(run.journal.events).filter((entry) => entry.turn > finished);
   }
 
-  async admit(call: Call, input: unknown): Promise<Admission> {
-    const { journal, request } = this;
-    const { tool } = call;
+  /** Nothing is awaited between a decision and its entry in the ledger, so calls made at once cannot share an approval. */
+  async admit(call: Call, input: unknown, inputSchema?: object): Promise<Passage> {
+    const { journal, bench, ledger } = this.run;
+    const use = { tool: call.tool, input: journal.mask(input) };
+    const verdict = judge(bench.toolbox.policy, call, { mayChange: this.request.task.step === 'act' });
+    const untold = untoldCards(journal.events);
+
+    const approved = untold.find(
+      ({ permits, made }) => permits && !made && !isMcpTool(use.tool) && isSameCall(permits, use),
+    );
+    if (approved && verdict.kind !== 'refuse') return this.enter(use, { changes: true, card: approved.card.id });
+    const done = this.earlier.findLast((entry) => isSameCall(entry, use));
+    if (done?.result) return this.replay(done.call, use, done.result);
+    if (verdict.kind === 'refuse') return this.refuse(use, verdict.reason);
+
+    const blocked = untold.some(({ card }) => !this.telling.includes(card.id)) || ledger.unknownOutcomes().length > 0;
     const changes = changesThings(call);
-    const refuse = async (reason: string): Promise<Admission> => {
-      await journal.note({ type: 'call_refused', tool, input, reason });
-      return { run: false, result: { ok: false, output: reason } };
-    };
-
-    const done = this.earlier.findLast((entry) => isSameCall(entry, { tool, input: journal.mask(input) }));
-    if (done?.result) {
-      await journal.note({ type: 'call_replayed', call: done.call, tool });
-      const output = `This call was made before the interruption and was not made again. Its result then:\n${done.result.output}`;
-      return { run: false, result: { ...done.result, output } };
-    }
-
-    const verdict = judge(this.toolbox.policy, call, { mayChange: request.task.step === 'act' });
-    if (verdict.kind === 'refuse') return refuse(verdict.reason);
-    if (verdict.kind === 'ask') return refuse(`${tool} needs the owner's approval, and there is no one to ask.`);
-    if (changes && this.lostCall)
-      return refuse('The outcome of an earlier call is unknown. Change nothing more, and end your turn.');
-    return { run: true, settle: await enterCall(journal, { turn: request.turn, tool, input, changes }) };
+    if (verdict.kind === 'allow') return changes && blocked ? this.refuse(use, BLOCKED) : this.enter(use, { changes });
+    const grant = bench.grants.covering(use, verdict.rules);
+    if (!grant) return this.ask(use, verdict.rules, inputSchema);
+    return changes && blocked ? this.refuse(use, BLOCKED) : this.enter(use, { changes, grant: grant.id });
   }
 
   /** So that the owner learns what the agent wanted, and which rule would give it that. */
   async noteUnoffered(call: Call, input: unknown): Promise<void> {
-    const verdict = judge(this.toolbox.policy, call, { mayChange: true });
-    const reason = verdict.kind === 'refuse' ? verdict.reason : `There is no tool named ${call.tool}.`;
-    await this.journal.note({ type: 'call_refused', tool: call.tool, input, reason });
+    const verdict = judge(this.run.bench.toolbox.policy, call, { mayChange: true });
+    await this.refuse(
+      { tool: call.tool, input },
+      verdict.kind === 'refuse' ? verdict.reason : `There is no tool named ${call.tool}.`,
+    );
   }
 
   callTool(server: string, name: string, args: unknown): Promise<CallToolResult> {
-    const result = this.forward(server, name, args).finally(() => this.inFlight.delete(result));
-    this.inFlight.add(result);
+    const tool = mcpToolName(server, name);
+    const result = (server === OWN_SERVER ? this.emit(tool, args) : this.forward(tool, args)).finally(() =>
+      this.forwarding.delete(result),
+    );
+    this.forwarding.add(result);
     return result;
   }
 
-  /** Waits for calls that outlive the engine's turn, so that their results are kept. `patience` ends the wait. */
-  async drain(patience: AbortSignal): Promise<void> {
-    const giveUp = (): void => this.abandon.abort();
-    if (patience.aborted) giveUp();
-    patience.addEventListener('abort', giveUp);
-    await Promise.allSettled(this.inFlight);
-    patience.removeEventListener('abort', giveUp);
+  /** Waits for our own calls that outlive the engine's turn. Any of the engine's that have not ended never will. */
+  async close(): Promise<void> {
+    await Promise.allSettled(this.forwarding);
+    for (const call of this.entered) call.lose();
   }
 
-  private async forward(server: string, name: string, args: unknown): Promise<CallToolResult> {
-    const tool = await this.toolbox.find(server, name);
-    const admission = await this.admit(tool.call, args);
-    if (!admission.run) return { ...errorResult(admission.result.output), isError: !admission.result.ok };
+  private async forward(name: string, args: unknown): Promise<CallToolResult> {
+    const tool = await this.run.bench.toolbox.find(name);
+    const passage = await this.admit(tool.call, args, tool.inputSchema);
+    if (!passage.run) return textResult(passage.result);
 
-    const result = await tool.invoke(args, this.abandon.signal).catch((lost: Error) => lost);
-    if (result instanceof Error && changesThings(tool.call)) {
-      this.lostCall = true;
-      return errorResult(
-        `${result.message}\nThe call may or may not have taken effect. Do not repeat it; end your turn.`,
-      );
+    const result = await tool.invoke(args, this.run.abandonCalls).catch(messageOf);
+    if (typeof result === 'string' && changesThings(tool.call)) {
+      passage.lose();
+      return textResult({
+        ok: false,
+        output: `${result}\nThe call may or may not have taken effect. Do not repeat it; end your turn.`,
+      });
     }
-    const answer = result instanceof Error ? errorResult(result.message) : result;
-    await admission.settle(outputOf(answer));
+    const answer = typeof result === 'string' ? textResult({ ok: false, output: result }) : result;
+    await passage.settle(outputOf(answer));
     return answer;
+  }
+
+  private async emit(tool: string, args: unknown): Promise<CallToolResult> {
+    try {
+      return textResult({ ok: true, output: await emitOwnerCard(this.run, this.request, this.telling, args) });
+    } catch (error) {
+      return textResult((await this.refuse({ tool, input: args }, messageOf(error))).result);
+    }
+  }
+
+  private async ask(use: ToolUse, rules: string[], inputSchema?: object): Promise<Passage> {
+    const { desk, journal, bench } = this.run;
+    if (!desk.canAsk) return this.refuse(use, NO_ONE_TO_ASK);
+    try {
+      const draft = linkRevision(approvalDraft(use, rules, inputSchema), journal.events);
+      const raised = await desk.raise(draft, {
+        turn: this.request.turn,
+        identity: [use.tool, effectOf(use)],
+        telling: this.telling,
+        expiresInMs: bench.agent.spec.approveTimeout,
+      });
+      return { run: false, result: { ok: true, output: whileWaiting(raised) } };
+    } catch (error) {
+      return this.refuse(use, messageOf(error));
+    }
+  }
+
+  private async enter(use: ToolUse, why: { changes: boolean; card?: string; grant?: string }): Promise<Passage> {
+    const call = await this.run.ledger.enter({ ...use, turn: this.request.turn, ...why });
+    this.entered.push(call);
+    return { run: true, ...call };
+  }
+
+  private async replay(
+    call: string,
+    { tool }: ToolUse,
+    { ok, output }: NonNullable<LedgerEntry['result']>,
+  ): Promise<Passage> {
+    await this.run.journal.note({ type: 'call_replayed', call, tool });
+    return {
+      run: false,
+      result: {
+        ok,
+        output: `This call was made before the interruption and was not made again. Its result then:\n${output}`,
+      },
+    };
+  }
+
+  private async refuse(use: ToolUse, reason: string): Promise<Passage & { run: false }> {
+    await this.run.journal.note({ type: 'call_refused', ...use, reason });
+    return { run: false, result: { ok: false, output: reason } };
   }
 }

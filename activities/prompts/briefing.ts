@@ -1,7 +1,9 @@
+import { cardsOf } from '../../domain/run/cards.ts';
 import { eventsOf, type RunEvent } from '../../domain/run/events.ts';
 import { type LedgerEntry, ledgerOf } from '../../domain/run/ledger.ts';
 import type { RunHistory, RunSummary } from '../../domain/run/summary.ts';
 import { clip } from '../../domain/text.ts';
+import { answers } from './cards.ts';
 import { paragraphs, quote } from './quote.ts';
 
 const RETOLD_REPLY = 4000;
@@ -28,8 +30,14 @@ function storySoFar(events: readonly RunEvent[]): string | undefined {
     ({ type, text }) => `Your ${type} step: ${clip(text, RETOLD_REPLY)}`,
   );
   const calls = ledgerOf(events).map(retellCall);
-  if (replies.length + calls.length === 0) return undefined;
-  return `This run was interrupted. Go on from where it stopped: the calls listed here were made, so do not make them again.\n${quote('so-far', [...replies, ...calls].join('\n\n'))}`;
+  const cards = cardsOf(events);
+  const answered = cards.filter(({ told }) => told);
+  const raised = cards
+    .filter(({ told }) => !told)
+    .map(({ card }) => `You raised the card ${card.id}: ${card.title} ${clip(card.description, RETOLD_CALL)}`);
+  const story = [...replies, ...calls, ...raised, ...(answered.length > 0 ? [answers(answered)] : [])];
+  if (story.length === 0 || events.every((event) => event.type !== 'session')) return undefined;
+  return `This run was interrupted. Go on from where it stopped: the calls listed here were made, so do not make them again.\n${quote('so-far', story.join('\n\n'))}`;
 }
 
 function retellCall({ tool, input, result }: LedgerEntry): string {

@@ -1,73 +1,82 @@
-import { userInfo } from 'node:os';
 import { type Agent, loadAgent } from '../../client/agent/load.ts';
+import { Cards } from '../../client/cards/cards.ts';
 import { type Accepted, Runs } from '../../client/runs/runs.ts';
 import { RunStore } from '../../client/runs/store.ts';
+import type { Temporal } from '../../client/temporal/connect.ts';
 import { describeEnd, describeEvent } from '../../domain/run/describe.ts';
-import type { Outcome, Run, RunEvent } from '../../domain/run/events.ts';
+import type { Outcome, RunEvent } from '../../domain/run/events.ts';
 import { attendRun } from '../../worker/attend.ts';
-import { withCleanUp } from '../../worker/clean-up.ts';
+import { type Defer, withCleanUp } from '../../worker/clean-up.ts';
 import { printable, printJson, stderrLog } from '../output.ts';
+import { userName } from '../owner.ts';
 import { readInput } from '../read-input.ts';
 import { connectFor, loadRunnable } from '../start-up.ts';
 import { stopRequested } from '../stop-signal.ts';
+import { TerminalAsker } from '../terminal-asker.ts';
 
 const EXIT_CODES: Record<Outcome, number> = { done: 0, partial: 2, failed: 1, cancelled: 1 };
 const log = stderrLog();
 
 interface Options {
   json?: boolean;
+  wait?: boolean;
 }
 
 export async function once(reference: string, options: Options & { once: string }): Promise<void> {
   const agent = loadRunnable(reference);
   const input = options.once === '-' ? await readInput() : options.once;
-  await runAndPrint(agent, options, (runs) => runs.start({ input, source: 'cli', conversation: null }));
+  await runAndPrint(agent, options, (runs, attended) =>
+    runs.start({ input, source: 'cli', conversation: null, attended }),
+  );
 }
 
 export async function retry(id: string, reference: string, options: Options): Promise<void> {
-  await runAndPrint(loadRunnable(reference), options, (runs) => runs.retry(id));
+  await runAndPrint(loadRunnable(reference), options, (runs, attended) => runs.retry(id, attended));
 }
 
 export async function cancel(id: string, reference: string): Promise<void> {
-  const run = await seeThrough(loadAgent(reference), async (runs) => {
-    await runs.cancel(id, userInfo().username);
-    return id;
+  const agent = loadAgent(reference);
+  await withCleanUp(async (defer) => {
+    const { temporal, runs } = await connectToRuns(agent, defer);
+    const pick = (): Promise<string> => runs.cancel(id, userName()).then(() => id);
+    log.info(describeEnd(await attendRun({ agent, temporal, runs, log, pick }, defer)));
   });
-  log.info(describeEnd(run));
 }
 
-async function runAndPrint(agent: Agent, { json }: Options, start: (runs: Runs) => Promise<Accepted>): Promise<void> {
-  const showProgress = (event: RunEvent): void => {
-    const line = describeEvent(event, 160);
-    if (line) log.info(line);
-  };
-  const run = await seeThrough(
-    agent,
-    async (runs) => {
-      const { id } = await start(runs);
+function runAndPrint(
+  agent: Agent,
+  { json, wait }: Options,
+  start: (runs: Runs, attended: boolean) => Promise<Accepted>,
+): Promise<void> {
+  return withCleanUp(async (defer) => {
+    const { temporal, runs } = await connectToRuns(agent, defer);
+    const onTerminal = process.stdin.isTTY && process.stderr.isTTY && !process.stdin.readableEnded;
+    const asker = onTerminal ? new TerminalAsker(new Cards(temporal.client)) : undefined;
+
+    const pick = async (): Promise<string> => {
+      const { id } = await start(runs, Boolean(onTerminal || wait));
       stopRequested()
-        .then(() => runs.cancel(id, userInfo().username))
+        .then(() => runs.cancel(id, userName()))
         .catch((error: Error) => log.warn(error.message));
       return id;
-    },
-    (event) => {
-      (json ? printJson : showProgress)(event);
-      if (event.type === 'end' && !json)
-        process.stdout.write(`${process.stdout.isTTY ? printable(event.result) : event.result}\n`);
-    },
-  );
-  process.exitCode = EXIT_CODES[run.status];
+    };
+    const onEvent = (event: RunEvent): void => {
+      asker?.hear(event);
+      if (json) printJson(event);
+      else showProgress(event);
+    };
+    process.exitCode = EXIT_CODES[(await attendRun({ agent, temporal, runs, log, pick, onEvent }, defer)).status];
+  });
 }
 
-function seeThrough(
-  agent: Agent,
-  pick: (runs: Runs) => Promise<string>,
-  onEvent?: (event: RunEvent) => void,
-): Promise<Run> {
-  return withCleanUp(async (defer) => {
-    const store = new RunStore(agent.stateFolder);
-    const temporal = await connectFor(log, defer);
-    const runs = new Runs(agent.spec.name, store, temporal.client);
-    return attendRun({ agent, temporal, runs, log, onEvent, pick: () => pick(runs) }, defer);
-  });
+function showProgress(event: RunEvent): void {
+  const line = describeEvent(event, 160);
+  if (line) log.info(line);
+  if (event.type === 'end') process.stdout.write(`${process.stdout.isTTY ? printable(event.result) : event.result}\n`);
+}
+
+async function connectToRuns(agent: Agent, defer: Defer): Promise<{ temporal: Temporal; runs: Runs }> {
+  const store = new RunStore(agent.stateFolder);
+  const temporal = await connectFor(log, defer);
+  return { temporal, runs: new Runs(agent.spec.name, store, temporal.client) };
 }

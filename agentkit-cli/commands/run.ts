@@ -13,10 +13,14 @@ import { connectFor, loadRunnable } from '../start-up.ts';
 import { stopRequested } from '../stop-signal.ts';
 
 /** Hosts an agent in the foreground until it is told to stop. */
-export async function run(reference: string, options: { port?: number; json?: boolean }): Promise<void> {
+export async function run(
+  reference: string,
+  options: { port?: number; json?: boolean; wait?: boolean },
+): Promise<void> {
   const agent = loadRunnable(reference);
-  const { name, interfaces } = agent.spec;
+  const { name, interfaces, report } = agent.spec;
   const log = stderrLog(options);
+  const canAsk = Boolean(options.wait || interfaces.http || report);
   const store = new RunStore(agent.stateFolder);
 
   const stopping = new AbortController();
@@ -32,7 +36,14 @@ export async function run(reference: string, options: { port?: number; json?: bo
     const serve = async (): Promise<void> => {
       if (!interfaces.http) return;
       const address = { host: interfaces.http.host, port: options.port ?? interfaces.http.port };
-      const server = await serveAgent({ agent, address, runs, working: () => host?.working() ?? [], log });
+      const server = await serveAgent({
+        agent,
+        address,
+        runs,
+        client: workers.client,
+        working: () => host?.working() ?? [],
+        log,
+      });
       defer(server.close);
       log.info(`chat and API: ${server.url}`);
       log.info(`sign in: ${server.signInUrl}`);
@@ -52,7 +63,8 @@ export async function run(reference: string, options: { port?: number; json?: bo
     }
     defer(lock.release);
     defer((await claimName(agent, temporal)).release);
-    host = await hostAgent({ agent, lock, workers, runs, log }, defer);
+    host = await hostAgent({ agent, lock, workers, runs, log, canAsk }, defer);
+    workers.pollCards();
     if (!serving) await serve();
     if (interfaces.webhooks) {
       const server = await serveWebhooks({ agent: () => agent, address: interfaces.webhooks, runs, log });

@@ -1,7 +1,9 @@
 import { createToken, listTokens, type Role, revokeToken } from '../../client/tokens.ts';
 import { localTime, print, printTable, stderrLog } from '../output.ts';
+import { requireOwner } from '../owner.ts';
 
 export function create(name: string, { role }: { role: Role }): void {
+  requireOwner();
   print(createToken({ name, role }));
   stderrLog().info(`This is the ${role} token "${name}". Keep it now: only its hash is stored.`);
 }

@@ -1,14 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { type Client, WorkflowExecutionAlreadyStartedError, type WorkflowStartOptions } from '@temporalio/client';
+import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { ConflictError, TooLargeError } from '../../domain/errors.ts';
-import { agentQueue, GO_SIGNAL, RUN_WORKFLOW, type RunInput } from '../../domain/run/activities.ts';
+import { GO_SIGNAL, RUN_WORKFLOW } from '../../domain/run/activities.ts';
 import { MAX_INPUT_BYTES, type RunRequest } from '../../domain/run/events.ts';
 import { endOf } from '../../domain/run/summary.ts';
-import { clip, oneLine } from '../../domain/text.ts';
 import { digest } from '../digest.ts';
 import type { RunStore } from './store.ts';
-
-const INPUT_SHOWN_IN_TEMPORAL = 16_000;
+import { runWorkflowOptions } from './workflow.ts';
 
 export interface Accepted {
   id: string;
@@ -18,6 +16,9 @@ export interface Accepted {
 
 /** Starts and cancels the runs of one agent, for every interface and trigger. */
 export class Runs {
+  /** A repeat must not be acknowledged before the first is on disk. */
+  private readonly storing = new Map<string, Promise<void>>();
+
   constructor(
     private readonly agentName: string,
     readonly store: RunStore,
@@ -32,22 +33,27 @@ export class Runs {
       );
     }
     const id = key === undefined ? newRunId() : digest(this.agentName, request.caller, key);
-    if (this.store.find(id)) return { id, repeated: true };
+    if (this.store.find(id)) {
+      await this.storing.get(id);
+      return { id, repeated: true };
+    }
 
-    await this.store.accept(id, request);
+    const stored = this.store.accept(id, request).finally(() => this.storing.delete(id));
+    this.storing.set(id, stored);
+    await stored;
     // If Temporal is away, the agent's scheduler starts the workflow from the log when the run's turn comes.
     this.client.workflow
-      .start(RUN_WORKFLOW, { ...this.workflowOptions(id, request), requestEagerStart: true })
+      .start(RUN_WORKFLOW, { ...runWorkflowOptions(this.agentName, { ...request, id }), requestEagerStart: true })
       .catch(() => {});
     return { id, repeated: false };
   }
 
   /** Starts a new run with the input of one that has ended. */
-  retry(id: string): Promise<Accepted> {
+  retry(id: string, attended: boolean): Promise<Accepted> {
     const history = this.store.get(id);
     if (!endOf(history)) throw new ConflictError(`Run ${id} has not ended. Wait for it, or cancel it first.`);
     const [{ t: _t, type: _type, ...request }] = history;
-    return this.start({ ...request, retryOf: id });
+    return this.start({ ...request, retryOf: id, attended });
   }
 
   async cancel(id: string, by: string): Promise<void> {
@@ -60,7 +66,7 @@ export class Runs {
 
   /** Makes sure that the run's workflow exists, and has it ask for a slot. False if the workflow has closed. */
   async wake(id: string): Promise<boolean> {
-    const options = this.workflowOptions(id, this.store.get(id)[0]);
+    const options = runWorkflowOptions(this.agentName, { ...this.store.get(id)[0], id });
     try {
       await this.client.workflow.signalWithStart(RUN_WORKFLOW, { ...options, signal: GO_SIGNAL, signalArgs: [] });
       return true;
@@ -68,19 +74,6 @@ export class Runs {
       if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
       throw error;
     }
-  }
-
-  private workflowOptions(id: string, { source, input }: RunRequest): WorkflowStartOptions {
-    const runInput: RunInput = { id, source, input: clip(input, INPUT_SHOWN_IN_TEMPORAL) };
-    return {
-      workflowId: id,
-      workflowIdReusePolicy: 'REJECT_DUPLICATE',
-      taskQueue: agentQueue(this.agentName),
-      // How long a task that a killed worker took with it holds up the run.
-      workflowTaskTimeout: '5s',
-      staticSummary: `${this.agentName}: ${oneLine(source, 80)}`,
-      args: [runInput],
-    };
   }
 }
 

@@ -1,9 +1,12 @@
+import type { Settlement } from '../cards/card.ts';
 import type { Outcome } from './events.ts';
 import type { CheckVerdict } from './verdict.ts';
 
 export const RUN_WORKFLOW = 'runAgent';
 /** Tells a run to ask for its slot again. It carries nothing, so a forged one changes nothing. */
 export const GO_SIGNAL = 'go';
+/** Hands a run one of its own cards, to start as a child. */
+export const RAISE_SIGNAL = 'raise';
 
 export function agentQueue(name: string): string {
   return `agent/${name}`;
@@ -14,6 +17,8 @@ export interface RunInput {
   id: string;
   source: string;
   input: string;
+  /** The expired approval that this run asks again. Such a run can be started from any host, so it has no log yet. */
+  askAgain?: string;
 }
 
 export interface LoopSettings {
@@ -49,6 +54,13 @@ export interface StepResult {
   verdict?: CheckVerdict;
   /** The run's cost so far. */
   costUsd: number | null;
+  /** The step is not over: wait for its blocking cards, and take it up again. */
+  waiting?: boolean;
+}
+
+export interface SettleRequest {
+  run: string;
+  settlement: Settlement;
 }
 
 /** The answer of an activity whose run holds no slot: wait for `go`, then ask again. */
@@ -62,10 +74,12 @@ export type StepActivity = (request: StepRequest) => Promise<StepResult | Queued
 
 /** Every activity may be called again with the same arguments, and then repeats none of its effects. */
 export interface RunActivities {
-  begin(run: string): Promise<LoopSettings | Queued>;
+  begin(input: RunInput): Promise<LoopSettings | Queued>;
   plan: StepActivity;
   act: StepActivity;
   check: StepActivity;
   reflect: StepActivity;
+  /** Records how a card was settled, and makes the call that it permits. It needs no slot. */
+  settle(request: SettleRequest): Promise<void>;
   finish(run: string, ending: Ending): Promise<Ending | Queued>;
 }

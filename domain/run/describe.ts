@@ -1,4 +1,5 @@
 import prettyMs from 'pretty-ms';
+import { describeSettlement } from '../cards/view.ts';
 import { dollars, oneLine } from '../text.ts';
 import type { Run, RunEvent } from './events.ts';
 
@@ -22,6 +23,18 @@ export function describeEvent(event: RunEvent, width: number): string | undefine
       return `  ${event.tool} was done before the interruption, and not sent again`;
     case 'call_refused':
       return `  ${event.tool} refused: ${event.reason}`;
+    case 'card_opened':
+      return `  card ${event.card.id} (${event.card.type}): ${brief(event.card.title)}`;
+    case 'card_settled':
+      return `  card ${event.card} ${describeSettlement(event)}${event.decision?.input ? `, edited to ${brief(event.decision.input)}` : ''}`;
+    case 'waiting':
+      return 'waiting for the owner; see "agentkit inbox"';
+    case 'evaluated':
+      return `  evaluator on ${brief(event.deliverableId)}: ${event.pass ? 'PASS' : 'FAIL'} ${brief(event.reasons)}`;
+    case 'grant_made':
+      return `  ${event.by} allowed ${event.tool} until ${event.until}`;
+    case 'grant_revoked':
+      return `  ${event.by} revoked the grant ${event.grant}`;
     case 'cancel_requested':
       return `cancelled by ${event.by}`;
     case 'end':

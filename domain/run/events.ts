@@ -1,3 +1,5 @@
+import type { CallOutcome, Card, Settlement } from '../cards/card.ts';
+
 export type StepName = 'plan' | 'act' | 'check' | 'reflect';
 export type Outcome = 'done' | 'partial' | 'failed' | 'cancelled';
 
@@ -32,6 +34,9 @@ export interface RunRequest {
   /** The caller token that started the run. It may read this run, and its conversations are its own. */
   caller?: string;
   retryOf?: string;
+  /** Someone at a terminal will answer the run's cards, or has asked it to wait for them. */
+  attended?: boolean;
+  askAgain?: string;
 }
 
 /** All that happens in a run. `turn` numbers the run's steps from 1 and stays the same when a step is retried. */
@@ -39,12 +44,31 @@ export type RunEventBody =
   | ({ type: 'start' } & RunRequest)
   | { type: 'step_started'; step: StepName; turn: number }
   | { type: 'session'; session: string }
-  | { type: StepName; turn: number; text: string; usage: Usage }
+  | { type: StepName; turn: number; text: string; usage: Usage; told?: string[] }
   | { type: 'error'; turn: number; kind: string; text: string; usage?: Usage; produced?: string }
-  | { type: 'call_started'; call: string; turn: number; tool: string; input: unknown; changes: boolean }
+  | {
+      type: 'call_started';
+      call: string;
+      turn: number;
+      tool: string;
+      input: unknown;
+      changes: boolean;
+      card?: string;
+      grant?: string;
+    }
   | ({ type: 'call_finished'; call: string; tool: string } & CallResult)
   | { type: 'call_replayed'; call: string; tool: string }
-  | { type: 'call_refused'; tool: string; input: unknown; reason: string }
+  | { type: 'call_refused'; tool: string; input: unknown; reason: string; card?: string }
+  | { type: 'card_opened'; turn: number; key: string; card: Card }
+  | { type: 'card_delivered'; card: string }
+  | ({ type: 'card_settled' } & Settlement)
+  | ({ type: 'card_outcome'; card: string } & CallOutcome)
+  | { type: 'waiting' }
+  | { type: 'evaluated'; deliverableId: string; content: string; pass: boolean | null; reasons: string; usage: Usage }
+  | { type: 'grant_made'; grant: string; tool: string; until: string; by: string }
+  | { type: 'grant_revoked'; grant: string; by: string }
+  | { type: 'ceo_thinking' | 'plan_proposed'; text: string }
+  | { type: 'plan_execution_started' | 'plan_execution_finished' }
   | { type: 'cancel_requested'; by: string }
   | ({ type: 'end' } & Run);
 

@@ -1,4 +1,9 @@
-import { type CallResult, type EventOf, eventsOf, type RunEvent } from './events.ts';
+import { type CallResult, type EventOf, eventsOf, type RunEvent, STEP_NAMES } from './events.ts';
+
+export interface ToolUse {
+  tool: string;
+  input: unknown;
+}
 
 /** A call that could change something, and its result if one came. */
 export type LedgerEntry = EventOf<'call_started'> & { result?: CallResult };
@@ -10,7 +15,12 @@ export function ledgerOf(events: readonly RunEvent[]): LedgerEntry[] {
     .map((started) => ({ ...started, result: results.get(started.call) }));
 }
 
-/** Meaningful only while no call is in flight. */
-export function unknownOutcomes(events: readonly RunEvent[]): LedgerEntry[] {
-  return ledgerOf(events).filter((entry) => !entry.result);
+/** All that has happened in later turns belongs to attempts at the step that is under way. */
+export function lastFinishedTurn(events: readonly RunEvent[]): number {
+  return eventsOf(events, ...STEP_NAMES).at(-1)?.turn ?? 0;
+}
+
+/** Whether we make the call ourselves. A built-in tool can be run only by the engine. */
+export function isMcpTool(tool: string): boolean {
+  return tool.startsWith('mcp__');
 }

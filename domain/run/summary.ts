@@ -1,8 +1,9 @@
 import { dollars } from '../text.ts';
 import type { Ending } from './activities.ts';
+import { isWaiting } from './cards.ts';
 import { type EventOf, eventsOf, type Outcome, type Run, type RunEvent, type RunRequest } from './events.ts';
 
-export type RunStatus = Outcome | 'queued' | 'running';
+export type RunStatus = Outcome | 'queued' | 'running' | 'waiting';
 
 export interface RunSummary {
   id: string;
@@ -23,7 +24,7 @@ export function summarize(id: string, history: RunHistory): RunSummary {
   const known = { id, startedAt, source, conversation, input };
   const end = endOf(history);
   if (end) return { ...known, status: end.status, result: end.result, reason: end.reason, costUsd: end.costUsd };
-  return { ...known, status: history.length > 1 ? 'running' : 'queued', result: null, costUsd: costOf(history) };
+  return { ...known, status: openStatus(history), result: null, costUsd: costOf(history) };
 }
 
 export function conclude(id: string, history: RunHistory, { status, reason }: Ending, now: number): Run {
@@ -57,6 +58,11 @@ export function overBudget(spent: number): string {
 /** Runs with the same thread share an engine session, and so go one at a time. */
 export function threadOf({ caller, conversation }: RunRequest): string | undefined {
   return conversation === null ? undefined : JSON.stringify([caller ?? null, conversation]);
+}
+
+function openStatus(history: RunHistory): RunStatus {
+  if (isWaiting(history)) return 'waiting';
+  return eventsOf(history, 'step_started').length > 0 ? 'running' : 'queued';
 }
 
 function producedBy(events: readonly RunEvent[]): string | undefined {

@@ -1,17 +1,20 @@
 import * as z from 'zod';
 
-const checkSchema = z.object({
-  done: z.boolean(),
-  remaining: z
-    .union([z.string(), z.array(z.string()).transform((items) => items.join('\n'))])
-    .nullish()
-    .transform((text) => text?.trim() ?? ''),
-});
+const prose = z
+  .union([z.string(), z.array(z.string()).transform((items) => items.join('\n'))])
+  .nullish()
+  .transform((text) => text?.trim() ?? '');
+const checkSchema = z.object({ done: z.boolean(), remaining: prose });
 
 export type CheckVerdict = z.infer<typeof checkSchema>;
 
 export function readCheckVerdict(reply: string): CheckVerdict | undefined {
   return readVerdict(reply, checkSchema);
+}
+
+export function readEvaluation(reply: string): { pass: boolean; reasons: string } | undefined {
+  const evaluation = readVerdict(reply, z.object({ verdict: z.enum(['PASS', 'FAIL']), reasons: prose }));
+  return evaluation && { pass: evaluation.verdict === 'PASS', reasons: evaluation.reasons };
 }
 
 /** Models wrap their JSON in fences and prose, which is fine. A reply with two objects in it is no verdict. */

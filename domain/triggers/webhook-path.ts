@@ -2,7 +2,9 @@ import { match } from 'path-to-regexp';
 
 /** The agent's own routes, each with all that lies below it. */
 const RESERVED = [
-  ...['approvals', 'cards', 'chat', 'health', 'inbox', 'pause', 'resume', 'runs'].map((name) => `/api/${name}`),
+  ...['agents', 'approvals', 'cards', 'chat', 'grants', 'health', 'inbox', 'pause', 'resume', 'runs'].map(
+    (name) => `/api/${name}`,
+  ),
   '/.well-known',
   '/a2a',
   '/metrics',

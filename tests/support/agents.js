@@ -71,6 +71,9 @@ export function useSandbox() {
     return { code, events, run: events.at(-1) };
   };
 
+  /** What the model was last told about its cards. */
+  context.told = () => context.model.requests.findLast(({ message }) => message.includes('have been settled'))?.message;
+
   context.processes = () => processesAt(context.sandbox.env.HOME);
   context.engines = () => context.processes().filter(({ args }) => args[0] === PINNED_CLAUDE);
   context.toolServers = () => context.processes().filter(({ args }) => args[1] === DESK_SERVER);
@@ -91,6 +94,19 @@ export async function submit(server, input, headers) {
   const { status, body } = await server.post('/api/runs?wait=false', { input }, headers);
   expect(status).toBe(202);
   return body.id;
+}
+
+/** Waits until the agent has exactly this many pending cards, and gives them oldest first. */
+export function pending(server, agent, count) {
+  return until(async () => {
+    const { cards } = (await server.get(`/api/cards?status=pending&agent=${agent.name}&limit=500`)).body;
+    return cards.length === count && cards.sort((a, b) => a.createdAt.localeCompare(b.createdAt));
+  });
+}
+
+/** A script that makes the calls when the act step begins, and leaves the turns after the owner's answers to `then`. */
+export function askingFor(calls, then = () => undefined) {
+  return (asked) => (asked.message.includes('have been settled') ? then(asked) : calling(calls)(asked));
 }
 
 export function ofType(events, type) {

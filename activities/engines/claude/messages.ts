@@ -39,7 +39,12 @@ const messageSchema = z.discriminatedUnion('type', [
     error: z.string().nullish(),
     message: z.object({
       content: z.array(
-        z.object({ text: z.string().default(''), name: z.string().optional(), input: z.unknown().optional() }),
+        z.object({
+          text: z.string().default(''),
+          thinking: z.string().optional(),
+          name: z.string().optional(),
+          input: z.unknown().optional(),
+        }),
       ),
     }),
   }),
@@ -70,6 +75,7 @@ const messageSchema = z.discriminatedUnion('type', [
 
 export type Message = z.infer<typeof messageSchema>;
 export type ControlRequest = (Message & { type: 'control_request' })['request'];
+export type AssistantBlock = (Message & { type: 'assistant' })['message']['content'][number];
 export type ResultMessage = z.infer<typeof resultSchema>;
 
 export function parseMessage(line: string): Message | undefined {
@@ -80,7 +86,7 @@ export function parseMessage(line: string): Message | undefined {
   }
 }
 
-export function textOf(blocks: { text: string }[]): string {
+function textOf(blocks: { text: string }[]): string {
   return blocks.flatMap((block) => block.text || []).join('\n');
 }
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { type GuardedProcess, spawnGuarded } from '../../../client/os/guarded-process.ts';
 import type { EngineOptions, EngineProcess, TurnHost, TurnResult } from '../engine.ts';
-import { endStrays, OWNER_VARIABLE } from '../strays.ts';
+import { ENGINE_ID_VARIABLE, endStrays } from '../strays.ts';
 import { claudeArguments, claudeCommand, claudeEnvironment, TOKEN_VARIABLE } from './launch.ts';
 import { type Message, parseMessage } from './messages.ts';
 import { ClaudeTurn } from './turn.ts';
@@ -22,7 +22,7 @@ export class ClaudeProcess implements EngineProcess {
     const [program, ...args] = claudeCommand();
     this.child = spawnGuarded(program, [...args, ...claudeArguments(options)], {
       cwd: agent.workdir,
-      env: { ...claudeEnvironment(agent), [TOKEN_VARIABLE]: gateway.token, [OWNER_VARIABLE]: id },
+      env: { ...claudeEnvironment(agent), [TOKEN_VARIABLE]: gateway.token, [ENGINE_ID_VARIABLE]: id },
       holding,
     });
     this.gone = this.child.exited.then(async (how) => {

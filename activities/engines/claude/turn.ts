@@ -3,7 +3,7 @@ import type { CallResult } from '../../../domain/run/events.ts';
 import type { EngineFailure, TurnHost, TurnResult } from '../engine.ts';
 import { describeCall } from './calls.ts';
 import { failureOf } from './failure.ts';
-import { type ControlRequest, type Message, textOf, usageOf } from './messages.ts';
+import { type AssistantBlock, type ControlRequest, type Message, usageOf } from './messages.ts';
 
 const INTERRUPTED: EngineFailure = { kind: 'interrupted', message: 'The step was interrupted.' };
 
@@ -14,6 +14,7 @@ export class ClaudeTurn {
   private readonly admitted = new Map<string, (result: CallResult) => Promise<void>>();
   private offered: string[] = [];
   private lastText = '';
+  private unsaid = '';
   private apiError: string | undefined;
   private interrupted = false;
 
@@ -73,14 +74,10 @@ export class ClaudeTurn {
       const missing = message.mcp_servers.find((server) => server.status !== 'connected');
       if (missing) throw new Error(`Claude Code could not reach the tools of "${missing.name}" through the gateway.`);
       this.offered = message.tools;
-      this.host.onSession(message.session_id);
+      await this.host.onSession(message.session_id);
     } else if (message.type === 'assistant') {
       this.apiError = message.error ?? undefined;
-      if (!this.apiError) this.lastText = textOf(message.message.content) || this.lastText;
-      for (const { name, input } of message.message.content) {
-        if (name && !this.offered.includes(name))
-          await this.host.onUnoffered(describeCall(name, input, this.workdir), input);
-      }
+      if (!this.apiError) await Promise.all(message.message.content.map((block) => this.hear(block)));
     } else if (message.type === 'user' && !this.interrupted) {
       // An interrupted command also gets a result, but that says nothing about what the command did.
       await Promise.all(
@@ -92,6 +89,16 @@ export class ClaudeTurn {
       const failure = this.interrupted ? INTERRUPTED : failureOf(message, this.apiError);
       this.resolve({ text: (!failure && message.result) || this.lastText, usage: usageOf(message), failure });
     }
+  }
+
+  private async hear({ text, thinking, name, input }: AssistantBlock): Promise<void> {
+    // Text is a thought, and not the reply, only once a call follows it.
+    const thought = thinking || (name && this.unsaid);
+    if (text) this.lastText = text;
+    if (text || name) this.unsaid = text;
+    if (thought) await this.host.onThought(thought);
+    if (name && !this.offered.includes(name))
+      await this.host.onUnoffered(describeCall(name, input, this.workdir), input);
   }
 
   private failed(failure: EngineFailure): TurnResult {

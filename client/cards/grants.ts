@@ -1,0 +1,70 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import writeFileAtomic from 'write-file-atomic';
+import { NotFoundError } from '../../domain/errors.ts';
+import type { ToolUse } from '../../domain/run/ledger.ts';
+import { RunStore } from '../runs/store.ts';
+
+/** The owner's leave to make calls like one that was approved, until a set time. */
+export interface Grant {
+  /** The id of the card on which it was given. */
+  id: string;
+  run: string;
+  tool: string;
+  /** The approve rules that it lifts. A call that any other rule gates still asks. */
+  rules: string[];
+  /** Arguments that a call must have. */
+  matching: Record<string, unknown>;
+  until: string;
+  by: string;
+}
+
+/** An agent's grants, one file each. They are read at every gated call, so revoking one takes effect at once. */
+export class Grants {
+  private readonly folder: string;
+
+  constructor(private readonly stateFolder: string) {
+    this.folder = join(stateFolder, 'grants');
+  }
+
+  add(grant: Grant): void {
+    mkdirSync(this.folder, { recursive: true });
+    for (const old of this.all()) if (!isLive(old)) rmSync(this.path(old.id), { force: true });
+    writeFileAtomic.sync(this.path(grant.id), JSON.stringify(grant), { mode: 0o600 });
+  }
+
+  list(): Grant[] {
+    return this.all().filter(isLive);
+  }
+
+  covering({ tool, input }: ToolUse, rules: string[]): Grant | undefined {
+    return this.list().find(
+      (grant) =>
+        grant.tool === tool &&
+        rules.every((rule) => grant.rules.includes(rule)) &&
+        Object.entries(grant.matching).every(([name, value]) => isDeepStrictEqual(Object(input)[name], value)),
+    );
+  }
+
+  async revoke(id: string, by: string): Promise<void> {
+    const grant = this.list().find((candidate) => candidate.id === id);
+    if (!grant) throw new NotFoundError(`There is no grant ${JSON.stringify(id)}. List the grants to see their ids.`);
+    rmSync(this.path(id), { force: true });
+    const event = { t: new Date().toISOString(), type: 'grant_revoked', grant: id, by } as const;
+    await new RunStore(this.stateFolder).append(grant.run, event, { durable: true });
+  }
+
+  private all(): Grant[] {
+    const names = existsSync(this.folder) ? readdirSync(this.folder).filter((name) => name.endsWith('.json')) : [];
+    return names.map((name) => JSON.parse(readFileSync(join(this.folder, name), 'utf8')) as Grant);
+  }
+
+  private path(id: string): string {
+    return join(this.folder, `${id}.json`);
+  }
+}
+
+function isLive({ until }: Grant): boolean {
+  return Date.parse(until) > Date.now();
+}

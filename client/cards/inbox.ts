@@ -1,0 +1,123 @@
+import { on } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
+import {
+  CARD_UPDATE_WORKFLOW,
+  CARD_WORKFLOW,
+  type CardHeader,
+  type CardSummary,
+  type CardUpdate,
+  closedFromOutside,
+  type Settlement,
+} from '../../domain/cards/card.ts';
+import { type CardFilter, CardIndex, type CardPage } from './card-index.ts';
+import { Cards } from './cards.ts';
+
+const EVERYTHING = `WorkflowType IN ('${CARD_WORKFLOW}', '${CARD_UPDATE_WORKFLOW}')`;
+const PENDING = `WorkflowType = '${CARD_WORKFLOW}' AND ExecutionStatus = 'Running'`;
+const HISTORY = `${EVERYTHING} AND (ExecutionStatus != 'Running' OR WorkflowType = '${CARD_UPDATE_WORKFLOW}')`;
+const POLL_MS = 200;
+/** Temporal's lists trail events a little, so each look for changes overlaps the last by this much. */
+const OVERLAP_MS = 2000;
+const RECOUNT_MS = 10_000;
+
+/** A view of the namespace's card workflows. It reads nothing until it is asked, and polls only while it is watched. */
+export class Inbox {
+  readonly cards: Cards;
+  private readonly index = new CardIndex().setMaxListeners(0);
+  private readonly loadHistory = retried(() => this.absorb(HISTORY));
+  private lookedAt: number | undefined;
+  private countedAt = Date.now();
+  private looking: Promise<void> | undefined;
+
+  constructor(private readonly client: Client) {
+    this.cards = new Cards(client);
+    this.cards.onSettled = (settlement) => this.index.learn(settlement.card, { settlement });
+  }
+
+  /** Pending cards are listed without waiting for history, however long that is. */
+  async list(filter: CardFilter, limit: number, cursor?: string): Promise<CardPage> {
+    await this.refresh();
+    if (filter.status !== 'pending') await this.loadHistory();
+    return this.index.page(filter, limit, cursor);
+  }
+
+  /** Each card that appears or changes from now on. Resolves once nothing can be missed. */
+  async watch(signal: AbortSignal): Promise<AsyncIterable<[CardSummary]>> {
+    await this.refresh();
+    const changes = on(this.index, 'change', { signal }) as AsyncIterable<[CardSummary]>;
+    void (async () => {
+      while (!signal.aborted) {
+        await sleep(POLL_MS / 4);
+        if (Date.now() - (this.lookedAt ?? 0) >= POLL_MS) await this.refresh().catch(() => sleep(POLL_MS));
+      }
+    })();
+    return changes;
+  }
+
+  private refresh(): Promise<void> {
+    this.looking ??= this.look().finally(() => {
+      this.looking = undefined;
+    });
+    return this.looking;
+  }
+
+  private async look(): Promise<void> {
+    const now = Date.now();
+    if (this.lookedAt === undefined) await this.absorb(PENDING);
+    else {
+      const since = new Date(this.lookedAt - OVERLAP_MS).toISOString();
+      await this.absorb(`${EVERYTHING} AND (StartTime > '${since}' OR CloseTime > '${since}')`);
+    }
+    this.lookedAt = now;
+    if (now - this.countedAt < RECOUNT_MS) return;
+    this.countedAt = now;
+    this.recount().catch(() => {});
+  }
+
+  /** Mends what a list that trailed by more than the overlap, or a wrong clock, has made us miss. */
+  private async recount(): Promise<void> {
+    const believed = this.index.pendingIds();
+    if ((await this.client.workflow.count(PENDING)).count === believed.length) return;
+    const open = await this.absorb(PENDING);
+    for (const id of believed) if (!open.has(id)) this.take(await this.client.workflow.getHandle(id).describe());
+  }
+
+  private async absorb(query: string): Promise<Set<string>> {
+    const ids = new Set<string>();
+    for await (const workflow of this.client.workflow.list({ query, pageSize: 1000 })) {
+      ids.add(workflow.workflowId);
+      this.take(workflow);
+    }
+    return ids;
+  }
+
+  /** Each fact must name its own card: whoever lacks the key can still copy one workflow's memo to another. */
+  private take({
+    workflowId: id,
+    memo = {},
+    closeTime,
+  }: Pick<WorkflowExecutionInfo, 'workflowId' | 'memo' | 'closeTime'>): void {
+    const { header, settlement, update } = memo as {
+      header?: CardHeader;
+      settlement?: Settlement;
+      update?: CardUpdate;
+    };
+    if (update && `${update.card}/update` === id) this.index.learn(update.card, { update });
+    if (header?.id !== id) return;
+    const closed = closeTime && (settlement?.card === id ? settlement : closedFromOutside(id, closeTime));
+    this.index.learn(id, { header, settlement: closed });
+  }
+}
+
+/** Does the work once, or again if it failed. */
+function retried(work: () => Promise<unknown>): () => Promise<unknown> {
+  let done: Promise<unknown> | undefined;
+  return () => {
+    done ??= work().catch((error) => {
+      done = undefined;
+      throw error;
+    });
+    return done;
+  };
+}

@@ -1,0 +1,153 @@
+export const CARD_WORKFLOW = 'card';
+export const CARD_UPDATE_WORKFLOW = 'cardUpdate';
+/** Every process that hosts an agent polls it, so cards take answers and expire while their own agent is down. */
+export const CARDS_QUEUE = 'cards';
+export const DECIDE_SIGNAL = 'decide';
+
+export const BLOCKING_TYPES = ['approval_needed', 'decision_required', 'manual_task'] as const;
+export const CARD_TYPES = [...BLOCKING_TYPES, 'report_ready', 'error_alert', 'milestone_reached', 'info'] as const;
+export const PRIORITIES = ['low', 'medium', 'high', 'urgent'] as const;
+export const CARD_STATUSES = ['pending', 'handled', 'dismissed', 'expired'] as const;
+
+export type CardType = (typeof CARD_TYPES)[number];
+export type Priority = (typeof PRIORITIES)[number];
+export type CardStatus = (typeof CARD_STATUSES)[number];
+
+export interface Action {
+  id: string;
+  label: string;
+  style: 'primary' | 'secondary' | 'danger';
+}
+
+export interface Field {
+  name: string;
+  label: string;
+  type: 'text' | 'textarea' | 'number' | 'boolean' | 'date' | 'select';
+  required: boolean;
+  choices?: string[];
+}
+
+export interface Choice {
+  id: string;
+  label: string;
+  description?: string;
+}
+
+export interface Attachment {
+  name: string;
+  bytes: number;
+  sha256: string;
+}
+
+/** What a list shows. It is the card workflow's memo, so listing needs no worker. */
+export interface CardHeader {
+  id: string;
+  agent: string;
+  role: string;
+  /** Absent when the card is about the agent as a whole. */
+  run?: string;
+  type: CardType;
+  priority: Priority;
+  title: string;
+  description: string;
+  createdAt: string;
+  expiresAt?: string;
+  actions: Action[];
+  /** The tool, if this is a request to call one. */
+  tool?: string;
+  /** The card that this one replaces: it was handed back, or had expired. */
+  revises?: string;
+}
+
+export interface CardBody {
+  reportContent?: string;
+  inputs?: Field[];
+  options?: Choice[];
+  attachments?: Attachment[];
+  metadata?: Record<string, unknown>;
+  /** With `tool`: the whole input, the schema that an edit must fit, and the rules that gate the call. */
+  call?: { input: unknown; inputSchema: object; rules: string[] };
+  /** A call that began and never ended. */
+  cutOff?: { call: string; tool: string; input: unknown };
+  evaluation?: { pass: true; reasons: string };
+}
+
+export type Card = CardHeader & CardBody;
+
+export interface Answer {
+  action: string;
+  note?: string;
+  option?: string;
+  values?: Record<string, string | number | boolean>;
+  /** The owner's edit of a call's arguments. */
+  input?: Record<string, unknown>;
+  /** Also allow calls like this one, for a while. `matching` names arguments that must be the same. */
+  grant?: { ms: number; matching: string[] };
+}
+
+export interface Decision extends Answer {
+  /** Names its card, so that it cannot be replayed at another. */
+  card: string;
+  /** Tells its sender whether it won. */
+  id: string;
+  by: string;
+  via: string;
+  at: string;
+}
+
+export interface Settlement {
+  card: string;
+  status: Exclude<CardStatus, 'pending'>;
+  at: string;
+  /** Absent when nobody answered: the card expired, or was closed from outside. */
+  decision?: Decision;
+}
+
+export interface CallOutcome {
+  status: 'worked' | 'failed' | 'not_run' | 'unknown';
+  detail: string;
+}
+
+/** What is learnt about a card after it was made. The latest update replaces earlier ones. */
+export interface CardUpdate {
+  card: string;
+  at: string;
+  outcome?: CallOutcome;
+  description?: string;
+}
+
+export interface CardState {
+  status: CardStatus;
+  settledAt?: string;
+  decision?: Decision;
+  outcome?: CallOutcome;
+}
+
+export type CardSummary = CardHeader & CardState;
+export type CardView = Card & CardState;
+
+export const APPROVE = 'approve';
+export const HAND_BACK = 'changes';
+export const DISMISS = 'dismiss';
+export const ASK_AGAIN = 'ask_again';
+
+export const APPROVAL_ACTIONS: Action[] = [
+  { id: APPROVE, label: 'Approve', style: 'primary' },
+  { id: HAND_BACK, label: 'Needs changes', style: 'secondary' },
+  { id: 'deny', label: 'Deny', style: 'danger' },
+];
+
+export function isBlocking({ type }: { type: CardType }): boolean {
+  return BLOCKING_TYPES.some((blocking) => blocking === type);
+}
+
+export function headerOf(card: Card): CardHeader {
+  const { id, agent, role, run, type, priority, title, description, createdAt, expiresAt, actions, tool, revises } =
+    card;
+  return { id, agent, role, run, type, priority, title, description, createdAt, expiresAt, actions, tool, revises };
+}
+
+/** A card that was cancelled or terminated is a no, as a dismissed one is. */
+export function closedFromOutside(card: string, at: Date): Settlement {
+  return { card, status: 'dismissed', at: at.toISOString() };
+}
