@@ -1,8 +1,11 @@
 import type { Client } from '@temporalio/client';
+import { addUsage } from '../client/agent/usage.ts';
+import type { Alerts } from '../client/cards/alerts.ts';
 import type { RunStore } from '../client/runs/store.ts';
 import { closedFromOutside, type Settlement } from '../domain/cards/card.ts';
 import type { Ending, StepRequest, StepResult } from '../domain/run/activities.ts';
 import { untoldCards } from '../domain/run/cards.ts';
+import type { RunEvent } from '../domain/run/events.ts';
 import { conclude, endOf } from '../domain/run/summary.ts';
 import { CardDesk } from './cards/desk.ts';
 import { settleCard } from './cards/settle.ts';
@@ -16,11 +19,16 @@ import type { Workbench } from './workbench.ts';
 const CANCEL_GRACE_MS = 2000;
 
 export interface Surroundings {
-  bench: Workbench;
   store: RunStore;
   client: Client;
+  alerts: Alerts;
+  /** This process stays, and works on all of the agent's runs. */
+  resident: boolean;
   /** Whether the owner has a way to see this agent's cards. */
-  canAsk: boolean;
+  canAsk(): boolean;
+  /** Takes up the agent's definition as it is saved now. */
+  refresh(): Promise<void>;
+  onEvent(run: string, event: RunEvent): void;
 }
 
 /** A run while this process works on it. Its work belongs to the process, not to one attempt at an activity. */
@@ -31,10 +39,18 @@ export class ActiveRun {
   private readonly calls = new AbortController();
   private readonly jobs = new Map<string, Promise<unknown>>();
 
-  constructor(id: string, { bench, store, client, canAsk }: Surroundings) {
-    const journal = new Journal(id, store, bench.mask);
+  constructor(
+    id: string,
+    bench: Workbench,
+    private readonly surroundings: Surroundings,
+  ) {
+    const { store, client, canAsk, onEvent } = surroundings;
+    const journal = new Journal(id, store, bench.mask, (event) => {
+      if ('usage' in event && event.usage) addUsage(bench.agent.stateFolder, event.usage);
+      onEvent(id, event);
+    });
     const { attended, askAgain } = journal.events[0];
-    const desk = new CardDesk(journal, bench.agent, client, canAsk || attended === true || askAgain !== undefined);
+    const desk = new CardDesk(journal, bench.agent, client, canAsk() || attended === true || askAgain !== undefined);
     this.context = {
       bench,
       journal,
@@ -68,7 +84,7 @@ export class ActiveRun {
 
   /** The first ending that is recorded stands. */
   async end(ending: Ending): Promise<Ending> {
-    const { journal, bench, desk } = this.context;
+    const { journal, bench, desk, ledger } = this.context;
     await this.interrupt(CANCEL_GRACE_MS);
     const recorded = endOf(journal.events);
     if (recorded) return { status: recorded.status, reason: recorded.reason };
@@ -77,8 +93,23 @@ export class ActiveRun {
       if (!settlement) await journal.note({ type: 'card_settled', ...closedFromOutside(card.id, new Date()) });
     }
     await desk.deliver({ over: true });
-    await bench.conversations.record(journal.events[0], journal.id, this.session.id);
-    await journal.commit({ type: 'end', ...conclude(journal.id, journal.events, ending, Date.now()) });
+    bench.conversations.record(journal.events[0], journal.id, this.session.id);
+    const cutOff = ledger
+      .unknownOutcomes()
+      .map(({ tool }) => ` A call of ${tool} was cut off, and may have taken effect.`);
+    const run = conclude(
+      journal.id,
+      journal.events,
+      { ...ending, reason: ending.reason?.concat(...cutOff) },
+      Date.now(),
+    );
+    if (run.status === 'failed' || run.status === 'partial' || cutOff.length > 0) {
+      // Before the end is recorded, so that a crash cannot make a failure silent. Whoever typed the command has seen it.
+      if (this.surroundings.resident && run.source !== 'cli')
+        await this.surroundings.alerts.runFailed(journal.mask(run));
+      addUsage(bench.agent.stateFolder, { failures: 1 });
+    }
+    await journal.commit({ type: 'end', ...run });
     return ending;
   }
 

@@ -1,4 +1,6 @@
 import { ApplicationFailure, heartbeat } from '@temporalio/activity';
+import { ownersHoldOn } from '../client/agent/holds.ts';
+import { addUsage } from '../client/agent/usage.ts';
 import { hasCode, messageOf } from '../domain/errors.ts';
 import {
   CANCELLED,
@@ -16,6 +18,8 @@ import { isWaiting } from '../domain/run/cards.ts';
 import { endOf, wasCancelled } from '../domain/run/summary.ts';
 import { ActiveRun, type Surroundings } from './active-run.ts';
 import { UndeliveredError } from './cards/desk.ts';
+import { failureAlone, HeldError, shareOutage } from './held.ts';
+import type { Workbench } from './workbench.ts';
 
 const HEARTBEAT_MS = 3000;
 const SHUTDOWN_GRACE_MS = 10_000;
@@ -31,6 +35,8 @@ export interface Slots {
   holds(run: string): boolean;
   /** A run that waits for the owner gives up its slot, but keeps its place and its conversation. */
   setWaiting(run: string, waiting: boolean): void;
+  /** Takes back the run's slot for as long as the agent is on hold. */
+  requeue(run: string): void;
   release(run: string): void;
 }
 
@@ -38,10 +44,13 @@ export interface Slots {
 export class RunWork {
   private readonly active = new Map<string, ActiveRun>();
 
+  /** Earlier definitions' workbenches, kept until the runs that began on them are through. */
+  private readonly retired = new Set<Workbench>();
+
   constructor(
-    private readonly surroundings: Surroundings,
+    public bench: Workbench,
     private readonly slots: Slots,
-    private readonly keepSpare: boolean,
+    private readonly surroundings: Surroundings,
   ) {}
 
   activities(): RunActivities {
@@ -61,13 +70,19 @@ export class RunWork {
     return this.active.get(id)?.working ?? false;
   }
 
+  changeBench(bench: Workbench): void {
+    this.retired.add(this.bench);
+    this.bench = bench;
+    this.closeUnusedBenches();
+    bench.warmUp();
+  }
+
   async finish(id: string, ending: Ending): Promise<Ending> {
     const run = this.activate(id);
     const recorded = await run.end(ending);
-    this.active.delete(id);
+    this.putAway(run);
     this.slots.release(id);
-    void run.session.close();
-    if (this.keepSpare) setTimeout(() => this.surroundings.bench.warmUp(), AFTER_REPLY_MS).unref();
+    if (this.surroundings.resident) setTimeout(() => this.bench.warmUp(), AFTER_REPLY_MS).unref();
     return recorded;
   }
 
@@ -76,10 +91,21 @@ export class RunWork {
     await Promise.all([...this.active.values()].map((run) => run.interrupt(SHUTDOWN_GRACE_MS)));
   }
 
+  async close(): Promise<void> {
+    await Promise.all([this.bench, ...this.retired].map((bench) => bench.close()));
+  }
+
   private async begin({ id, source, input, askAgain }: RunInput): Promise<LoopSettings | Queued> {
     const { store } = this.surroundings;
     if (askAgain && !store.find(id)) await store.accept(id, { source, input, askAgain, conversation: null });
     if (!this.claim(id)) return QUEUED;
+    await this.surroundings.refresh();
+    const { agent } = this.bench;
+    if (!this.active.has(id)) {
+      // With nothing awaited between the look and the count, runs that begin together cannot overshoot.
+      if (this.surroundings.resident && ownersHoldOn(agent)) return this.requeue(id);
+      addUsage(agent.stateFolder, { runs: 1 });
+    }
     const { loop, memory } = this.activate(id).context.bench.agent.spec;
     return { ...loop, plan: loop.plan && !askAgain, reflect: memory };
   }
@@ -89,14 +115,21 @@ export class RunWork {
     const run = this.activate(request.run);
     if (wasCancelled(run.context.journal.events))
       throw ApplicationFailure.nonRetryable('The run was cancelled.', CANCELLED);
-    return this.attend(run, run.step(request)).catch((error) =>
-      run.context.stopTurn.aborted ? QUEUED : Promise.reject(error),
-    );
+    const stepping = run.step(request).catch((error): Queued => {
+      if (run.context.stopTurn.aborted) return QUEUED;
+      // A finished run's reply does not wait for its lesson.
+      if (!(error instanceof HeldError) || request.task.step === 'reflect') throw error;
+      if (!this.surroundings.resident) throw failureAlone(error);
+      shareOutage(this.bench.agent, error);
+      return this.requeue(request.run);
+    });
+    return this.attend(run, stepping);
   }
 
   private async settle({ run: id, settlement }: SettleRequest): Promise<void> {
     // Not "queued": nobody sends `go` to a run that waits for the owner, so Temporal must offer this again.
     if (!this.slots.serves(id)) throw ApplicationFailure.retryable('This process is not working on that run.');
+    await this.surroundings.refresh();
     const run = this.activate(id);
     await this.attend(run, run.settle(settlement));
   }
@@ -115,6 +148,7 @@ export class RunWork {
     try {
       return await work;
     } catch (error) {
+      if (error instanceof ApplicationFailure) throw error;
       // These pass. The work itself has already retried all else that is worth retrying.
       const passing =
         stopTurn.aborted || error instanceof UndeliveredError || hasCode(error, 'ENOSPC', 'EDQUOT', 'EMFILE');
@@ -123,13 +157,28 @@ export class RunWork {
       clearInterval(beat);
       if (!run.working && !stopTurn.aborted) {
         this.slots.setWaiting(journal.id, isWaiting(journal.events));
-        if (!this.slots.holds(journal.id)) this.active.delete(journal.id);
+        if (!this.slots.holds(journal.id)) this.putAway(run);
       }
     }
   }
 
+  private requeue(id: string): Queued {
+    this.slots.requeue(id);
+    return QUEUED;
+  }
+
+  private putAway({ context, session }: ActiveRun): void {
+    this.active.delete(context.journal.id);
+    void session.close().then(() => this.closeUnusedBenches());
+  }
+
+  private closeUnusedBenches(): void {
+    const inUse = new Set([...this.active.values()].map((run) => run.context.bench));
+    for (const bench of this.retired) if (!inUse.has(bench) && this.retired.delete(bench)) void bench.close();
+  }
+
   private activate(id: string): ActiveRun {
-    const run = this.active.get(id) ?? new ActiveRun(id, this.surroundings);
+    const run = this.active.get(id) ?? new ActiveRun(id, this.bench, this.surroundings);
     this.active.set(id, run);
     return run;
   }

@@ -9,6 +9,7 @@ import { TurnCalls } from './gateway/turn-calls.ts';
 import { briefing } from './prompts/briefing.ts';
 import { stepMessage } from './prompts/steps.ts';
 import type { RunContext } from './run-context.ts';
+import { StepLimits } from './step-limits.ts';
 
 /** A run's talk with its engine. The process is only a cache: any turn can start over from the run's log. */
 export class RunSession {
@@ -30,8 +31,9 @@ export class RunSession {
     const { lease, context } = this.lease?.alive ? { lease: this.lease, context: '' } : await this.open();
     stopTurn.throwIfAborted();
 
+    const limits: StepLimits = new StepLimits(this.run, () => calls.busy);
     const calls = new TurnCalls(
-      this.run,
+      limits,
       request,
       settled.map(({ card }) => card.id),
     );
@@ -42,17 +44,19 @@ export class RunSession {
         onUnoffered: (call, input) => calls.noteUnoffered(call, input),
         callTool: (server, name, args) => calls.callTool(server, name, args),
         onThought: (text) => journal.note({ type: 'ceo_thinking', text }),
+        onSignOfLife: () => limits.onSignOfLife(),
         onSession: async (session) => {
           this.lost = false;
           if (session !== this.id) await journal.note({ type: 'session', session });
         },
       },
-      stopTurn,
+      limits.run.stopTurn,
     );
     if (result.failure) await this.close();
     if (result.failure?.kind === 'session-lost') this.lost = true;
     await calls.close();
-    return result;
+    limits.end();
+    return { ...result, failure: result.failure && (limits.reached ?? result.failure) };
   }
 
   async close(): Promise<void> {
@@ -64,10 +68,10 @@ export class RunSession {
   private async open(): Promise<{ lease: Lease; context: string }> {
     await this.close();
     const { journal, bench } = this.run;
-    const { loop, memory } = bench.agent.spec;
+    const { memory } = bench.agent.spec;
     const conversation = bench.conversations.of(journal.events[0]);
     const resume = this.lost ? undefined : (this.id ?? conversation.session);
-    const budgetUsd = loop.budgetUsd && Math.max(loop.budgetUsd - (costOf(journal.events) ?? 0), 1e-6);
+    const budgetUsd = bench.allowance(costOf(journal.events) ?? 0);
     const context =
       resume && this.leftInGoodOrder()
         ? ''

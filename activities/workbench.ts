@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import type { Agent } from '../client/agent/load.ts';
+import { localDay, usageOn } from '../client/agent/usage.ts';
 import { Grants } from '../client/cards/grants.ts';
 import type { Lock } from '../client/os/lock.ts';
 import { createMask, type Mask } from '../domain/agent/mask.ts';
@@ -21,6 +22,8 @@ export interface Workbench {
   memory: Memory;
   grants: Grants;
   conversations: Conversations;
+  /** The dollars that a run which has spent so much may still spend, by its own budget and the day's. */
+  allowance(spent: number): number | undefined;
   /** Gets the tool servers and a spare engine ready. What goes wrong here is reported by the run that needs them. */
   warmUp(): void;
   close(): Promise<void>;
@@ -38,10 +41,16 @@ export async function openWorkbench(agent: Agent, holding: Lock): Promise<Workbe
     systemPrompt: systemPrompt(agent),
     builtIns: toolbox.builtIns,
     hidden: toolbox.policy.places.hidden,
-    budgetUsd: agent.spec.loop.budgetUsd,
   });
+  const allowance = (spent: number): number | undefined => {
+    const { loop, limits } = agent.spec;
+    const today = usageOn(agent.stateFolder, localDay()).costUsd ?? 0;
+    const left = Math.min((loop.budgetUsd ?? Number.POSITIVE_INFINITY) - spent, limits.dailyUsd - today);
+    return Number.isFinite(left) ? Math.max(left, 1e-6) : undefined;
+  };
   return {
     agent,
+    allowance,
     mask,
     toolbox,
     engines,
@@ -51,7 +60,7 @@ export async function openWorkbench(agent: Agent, holding: Lock): Promise<Workbe
     warmUp() {
       toolbox
         .ready()
-        .then(() => engines.prepareSpare())
+        .then(() => engines.prepareSpare(allowance(0)))
         .catch(() => {});
     },
     async close() {

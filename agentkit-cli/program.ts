@@ -42,6 +42,18 @@ export function program(): Command {
       else await (await import('./commands/once.ts')).once(agent, options);
     });
 
+  for (const [name, description] of [
+    ['pause', 'let an agent take no more steps; its inputs queue up'],
+    ['resume', 'let it go on'],
+  ] as const) {
+    root
+      .command(name)
+      .description(description)
+      .argument('[agent]', "the agent's name, folder or agent.yaml (default: this folder)")
+      .option('--all', 'every agent that has run from this home')
+      .action(lazily(() => import('./commands/pause.ts'), name));
+  }
+
   addRunsCommands(root.command('runs').description("list, show, cancel and retry an agent's runs"));
   addInboxCommands(root.command('inbox').description('list, show and answer the cards of all your agents'));
   addTokenCommands(root.command('token').description('create, list and revoke tokens for the HTTP API'));

@@ -1,17 +1,7 @@
-import { engineNamed } from '../activities/engines/index.ts';
-import { type Agent, loadAgent, requireVariables } from '../client/agent/load.ts';
 import { connect, type Temporal } from '../client/temporal/connect.ts';
 import { type Defer, withCleanUp } from '../worker/clean-up.ts';
 import type { Log } from '../worker/log.ts';
 import { stderrLog } from './output.ts';
-
-/** Fails before anything is started or accepted, if the agent could not run. */
-export function loadRunnable(reference: string): Agent {
-  const agent = loadAgent(reference);
-  requireVariables(agent);
-  engineNamed(agent.spec.engine);
-  return agent;
-}
 
 export async function connectFor(log: Log, defer: Defer): Promise<Temporal> {
   const temporal = await connect({ onProgress: log.info });

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { UserError } from '../domain/errors.ts';
 import { digest } from './digest.ts';
 import { makePrivateFolder, privateFolder } from './home.ts';
+import { jsonFilesIn, readJson, writeJson } from './os/json-file.ts';
 
 export const ROLES = ['owner', 'caller', 'reporter'] as const;
 export type Role = (typeof ROLES)[number];
@@ -27,20 +27,19 @@ export function createToken({ name, role }: Identity): string {
   }
   const token = `ak_${randomBytes(32).toString('base64url')}`;
   makePrivateFolder();
-  mkdirSync(folder(), { recursive: true });
   const stored: StoredToken = { name, role, createdAt: new Date().toISOString() };
-  writeFileAtomic.sync(pathOf(token), JSON.stringify(stored), { mode: 0o600 });
+  writeJson(pathOf(token), stored);
   return token;
 }
 
 export function listTokens(): StoredToken[] {
-  return files()
-    .map(read)
+  return jsonFilesIn(folder())
+    .flatMap((path) => readJson<StoredToken>(path) ?? [])
     .sort((a, b) => a.createdAt.localeCompare(b.createdAt));
 }
 
 export function revokeToken(name: string): void {
-  const matching = files().filter((path) => read(path).name === name);
+  const matching = jsonFilesIn(folder()).filter((path) => readJson<StoredToken>(path)?.name === name);
   if (matching.length === 0) throw new UserError(`There is no token named "${name}". See "agentkit token list".`);
   for (const path of matching) rmSync(path);
 }
@@ -49,7 +48,7 @@ export function revokeToken(name: string): void {
 export function identify(token: string): Identity | undefined {
   const supplied = process.env.AGENTKIT_TOKEN;
   if (supplied && digest(token) === digest(supplied)) return { name: 'AGENTKIT_TOKEN', role: 'owner' };
-  return existsSync(pathOf(token)) ? read(pathOf(token)) : undefined;
+  return readJson<StoredToken>(pathOf(token));
 }
 
 function folder(): string {
@@ -58,13 +57,4 @@ function folder(): string {
 
 function pathOf(token: string): string {
   return join(folder(), `${digest(token)}.json`);
-}
-
-function files(): string[] {
-  const names = existsSync(folder()) ? readdirSync(folder()) : [];
-  return names.filter((name) => name.endsWith('.json')).map((name) => join(folder(), name));
-}
-
-function read(path: string): StoredToken {
-  return JSON.parse(readFileSync(path, 'utf8')) as StoredToken;
 }

@@ -1,9 +1,8 @@
 import type { Client } from '@temporalio/client';
 import express from 'express';
-import type { Agent } from '../client/agent/load.ts';
 import { Inbox } from '../client/cards/inbox.ts';
-import type { Runs } from '../client/runs/runs.ts';
 import type { Log } from '../worker/log.ts';
+import type { Resident } from '../worker/resident.ts';
 import { sameSiteOnly } from './access.ts';
 import { approvalRoutes } from './approval-routes.ts';
 import { cardRoutes } from './card-routes.ts';
@@ -14,43 +13,39 @@ import { signInLink } from './sign-in.ts';
 import { webhookRoutes } from './webhooks/routes.ts';
 
 export interface AgentServerOptions {
-  agent: Agent;
+  resident: Resident;
   address: Address;
-  runs: Runs;
   client: Client;
-  /** The ids of the runs that hold a slot. */
-  working(): string[];
   log: Log;
 }
 
 /** Serves one agent's HTTP API. */
 export async function serveAgent({
-  agent,
+  resident,
   address,
-  runs,
   client,
-  working,
   log,
 }: AgentServerOptions): Promise<Listener & { signInUrl: string }> {
-  const { name, engine, triggers } = agent.spec;
+  const { runs } = resident;
   const signIn = signInLink();
   const app = express().disable('x-powered-by').disable('etag');
   app.use((_request, response, next) => {
     response.set({ 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff' });
     next();
   });
-  app.use(webhookRoutes({ agent: () => agent, runs }));
+  app.use(webhookRoutes({ agent: () => resident.agent, runs }));
   app.use(sameSiteOnly(address.host));
 
   app.get('/api/health', (_request, response) => {
-    const [id] = working();
+    const { name, engine, triggers } = resident.agent.spec;
+    const id = resident.backlog()?.working[0];
     const start = id === undefined ? undefined : runs.store.find(id)?.[0];
     const running = start ? { id, source: start.source, startedAt: start.t } : null;
     response.json({ ok: true, agent: name, engine, running, triggers: triggers.map((trigger) => trigger.label) });
   });
   app.get('/sign-in', signIn.handler);
   const inbox = new Inbox(client);
-  app.use(runRoutes(runs), cardRoutes(inbox, client), approvalRoutes(agent, inbox, runs.store));
+  app.use(runRoutes(runs), cardRoutes(inbox, client), approvalRoutes(resident.agent, inbox, runs.store));
   app.use(noSuchRoute, errorsAsJson(log));
 
   const listener = await listen(app, address);

@@ -28,6 +28,7 @@ export function errorsAsJson(log: Log): ErrorRequestHandler {
     if (response.headersSent || request.socket.destroyed) return void response.end();
     const [status, message] = explain(error);
     if (status >= 500) log.warn(`${request.method} ${request.path} failed: ${messageOf(error)}`);
+    if (status === 429) response.set('Retry-After', '60');
     response
       .status(status)
       .json({ error: message, card: error instanceof AlreadySettledError ? error.card : undefined });

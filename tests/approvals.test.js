@@ -161,7 +161,10 @@ test('a yes after the deadline loses though no worker ran; the agent hears "expi
 
   writeFileSync(agent.path('agent.yaml'), readFileSync(agent.path('agent.yaml'), 'utf8').replace(': 4s', ': 1h'));
   server = await t.sandbox.serve(agent.folder);
-  await agent.ended(id);
+  expect(await agent.ended(id)).toMatchObject({
+    status: 'partial',
+    reason: expect.stringContaining('Nobody answered'),
+  });
   expect(t.told()).toContain('It expired');
   expect(t.told()).not.toContain('denied');
   expect(agent.sent()).toEqual([]);
@@ -173,7 +176,7 @@ test('a yes after the deadline loses though no worker ran; the agent hears "expi
 
   const { run } = (await server.post(`/api/cards/${card.id}`, { action: 'ask_again' })).body;
   expect((await server.post(`/api/cards/${card.id}`, { action: 'ask_again' })).body.run).toBe(run);
-  const [again] = await pending(server, agent, 1);
+  const again = (await pending(server, agent, 2)).find(({ tool }) => tool);
   expect(again.revises).toBe(card.id);
   await server.post(`/api/cards/${again.id}`, { action: 'approve' });
   expect((await agent.ended(run)).status).toBe('done');

@@ -69,11 +69,13 @@ test('blocking cards hold the run until they are answered, and validated answers
     200, 200, 409, 404,
   ]);
 
-  expect((await agent.ended(id)).status).toBe('done');
+  expect((await agent.ended(id)).reason).toBe('Nobody answered "Quickly" in time.');
   expect(t.told()).toMatch(
     /"option":"b","values":\{"seats":12\}.*dismissed it\. That is a no.*"action":"go".*It expired/s,
   );
-  const statuses = (await server.get(`/api/cards?agent=${agent.name}`)).body.cards.map(({ status }) => status);
+  const statuses = (await server.get(`/api/cards?agent=${agent.name}`)).body.cards
+    .filter(({ run }) => run)
+    .map(({ status }) => status);
   expect(statuses).toEqual(['expired', 'handled', 'dismissed', 'handled']);
 });
 

@@ -1,5 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { until } from '../harness/until.ts';
 import { NEVER, useSandbox } from './support/agents.js';
 
@@ -24,20 +23,11 @@ test('init writes an agent that checks and runs, and never overwrites one', asyn
 
 test('check says whether a key or a sign-in will be billed', async () => {
   const { folder } = t.agent();
-  const config = join(t.sandbox.folder, 'signed-in');
   const billed = async (env) => /billed to +(.*)/.exec((await cli(['check', folder], { env })).stdout)[1];
   expect(await billed({})).toContain('the API key from ANTHROPIC_API_KEY');
   expect(await billed({ ANTHROPIC_API_KEY: '' })).toContain('not signed in');
 
-  mkdirSync(config);
-  const claudeAiOauth = {
-    accessToken: 'made-up',
-    refreshToken: 'made-up',
-    expiresAt: Date.now() + 1e9,
-    scopes: ['user:inference'],
-  };
-  writeFileSync(join(config, '.credentials.json'), JSON.stringify({ claudeAiOauth }));
-  const signedIn = { ANTHROPIC_API_KEY: '', CLAUDE_CONFIG_DIR: config };
+  const signedIn = t.signedIn();
   expect(await billed(signedIn)).toBe('your Claude sign-in');
   expect((await cli(['run', folder, '--once', ''], { env: signedIn })).code).toBe(0);
 });

@@ -74,7 +74,8 @@ test('nothing but the owner approves, and a terminated card is a no', async () =
 test('with no one to ask the answer is no at once, and with --wait the command line can answer', async () => {
   const agent = gated();
   t.model.script = askingFor([send('customer')]);
-  const { events } = await t.once(agent);
+  const { code, events } = await t.once(agent);
+  expect(code).toBe(2);
   expect(ofType(events, 'call_refused')).toMatchObject([{ reason: expect.stringContaining('no one to ask') }]);
   expect(ofType(events, 'card_opened')).toEqual([]);
 

@@ -7,6 +7,7 @@ import { isBlocking } from '../domain/cards/card.ts';
 import type { Run, RunEvent } from '../domain/run/events.ts';
 import { claimName, folderLockPath } from './claim.ts';
 import type { Defer } from './clean-up.ts';
+import { LiveAgent } from './live-agent.ts';
 import type { Log } from './log.ts';
 
 export interface AttendOptions {
@@ -54,7 +55,10 @@ export async function attendRun(
   ]);
   const workers = await TemporalWorkers.connect(temporal, log);
   defer(() => workers.close());
-  const host = await hostAgent({ agent, lock, workers, runs, log, canAsk: false, only: id }, defer);
-  void firstCard.then(() => workers.pollCards());
-  return Promise.race([result, host.done.then(() => result)]);
+  const host = await hostAgent(
+    { live: new LiveAgent(agent, log), lock, workers, runs, log, canAsk: () => false, only: id },
+    defer,
+  );
+  await Promise.race([result, host.done, firstCard.then(() => workers.pollCards())]);
+  return result;
 }

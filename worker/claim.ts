@@ -1,10 +1,13 @@
 import { ftruncateSync, readFileSync, writeSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { namesFolder } from '../client/agent/known.ts';
 import type { Agent } from '../client/agent/load.ts';
 import { digest } from '../client/digest.ts';
 import { privateFolder } from '../client/home.ts';
+import { readJson, writeJson } from '../client/os/json-file.ts';
 import { type Lock, tryLock } from '../client/os/lock.ts';
+import { RunStore } from '../client/runs/store.ts';
 import type { Temporal } from '../client/temporal/connect.ts';
 import { UserError } from '../domain/errors.ts';
 import { agentQueue } from '../domain/run/activities.ts';
@@ -22,11 +25,14 @@ export function workerIdentity(): string {
 }
 
 /** A name is an agent's identity in a namespace. Call this while holding the folder's lock. */
-export async function claimName({ spec: { name }, folder }: Agent, temporal: Temporal): Promise<Lock> {
+export async function claimName(agent: Agent, temporal: Temporal): Promise<Lock> {
+  const { folder } = agent;
+  const { name } = agent.spec;
+  refuseRenameWithOpenRuns(agent);
   const taken = (where: string): UserError =>
     new UserError(`An agent named "${name}" is already running ${where}. Stop it, or give this one another name.`);
 
-  const path = join(privateFolder(), 'names', `${name}.${digest(temporal.address, temporal.namespace).slice(0, 8)}`);
+  const path = join(namesFolder(), `${name}.${digest(temporal.address, temporal.namespace).slice(0, 8)}`);
   const lock = tryLock(path);
   if (!lock) throw taken(`from ${readFileSync(path, 'utf8')}`);
   try {
@@ -39,6 +45,19 @@ export async function claimName({ spec: { name }, folder }: Agent, temporal: Tem
     lock.release();
     throw error;
   }
+}
+
+/** Their workflows would wait for ever on the old name's queue. */
+function refuseRenameWithOpenRuns({ spec: { name }, stateFolder }: Agent): void {
+  const path = join(stateFolder, 'identity.json');
+  const before = readJson<{ name: string }>(path)?.name;
+  if (before === name) return;
+  if (before !== undefined && !new RunStore(stateFolder).openRuns().next().done) {
+    throw new UserError(
+      `This folder has open runs under the name "${before}". Change the name back until they have ended or you have cancelled them. If this is a copy of another agent, delete its .agentkit folder.`,
+    );
+  }
+  writeJson(path, { name });
 }
 
 async function pollerElsewhere(name: string, { client, namespace }: Temporal): Promise<string | undefined> {

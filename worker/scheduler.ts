@@ -1,20 +1,31 @@
 import type { Slots } from '../activities/index.ts';
 import type { RunStore } from '../client/runs/store.ts';
+import { type Hold, stopsRun } from '../domain/hold.ts';
 import { isWaiting } from '../domain/run/cards.ts';
-import { endOf, type RunHistory, threadOf } from '../domain/run/summary.ts';
+import { endOf, hasBegun, type RunHistory, threadOf } from '../domain/run/summary.ts';
 
 interface OpenRun {
   id: string;
   accepted: string;
   thread: string | undefined;
   waiting: boolean;
+  begun: boolean;
   /** What its workflow is doing, as far as we know. */
   workflow: 'will-ask' | 'waits-for-go' | 'unknown';
 }
 
+export interface Backlog {
+  /** The ids of the runs that hold a slot. */
+  working: string[];
+  queued: number;
+  /** For the owner. */
+  waiting: number;
+}
+
 export interface SchedulerOptions {
   store: RunStore;
-  concurrency: number;
+  concurrency(): number;
+  hold(): Hold | undefined;
   /** The one run to work on, leaving the rest of the backlog alone. */
   only?: string;
   /** Called when a run gets a slot that it is not about to ask for. */
@@ -44,6 +55,11 @@ export class Scheduler implements Slots {
 
   get openRuns(): string[] {
     return [...this.open.keys()];
+  }
+
+  backlog(): Backlog {
+    const waiting = [...this.open.values()].filter((run) => run.waiting).length;
+    return { working: this.holders, waiting, queued: this.open.size - this.admitted.size - waiting };
   }
 
   serves(id: string): boolean {
@@ -77,9 +93,16 @@ export class Scheduler implements Slots {
     run.waiting = waiting;
     if (waiting) {
       run.workflow = 'will-ask';
+      run.begun = true;
       this.admitted.delete(id);
     }
     this.admit();
+  }
+
+  requeue(id: string): void {
+    const run = this.open.get(id);
+    this.admitted.delete(id);
+    if (run) Object.assign(run, { workflow: 'waits-for-go', begun: hasBegun(this.options.store.get(id)) });
   }
 
   release(id: string): void {
@@ -91,12 +114,22 @@ export class Scheduler implements Slots {
   admit(): void {
     const { concurrency, only, onAdmit } = this.options;
     this.takeArrivals();
+    if (this.open.size === this.admitted.size || this.admitted.size >= concurrency()) return;
+    const hold = this.options.hold();
+    if (stopsRun(hold, { begun: true })) return;
     const busyThreads = new Set<string | undefined>();
     for (const run of this.open.values()) {
-      if (this.stopped || this.admitted.size >= concurrency) return;
+      if (this.stopped || this.admitted.size >= concurrency()) return;
       const behindAnother = run.thread !== undefined && busyThreads.has(run.thread);
       busyThreads.add(run.thread);
-      if (behindAnother || run.waiting || this.admitted.has(run.id) || (only ?? run.id) !== run.id) continue;
+      if (
+        behindAnother ||
+        stopsRun(hold, run) ||
+        run.waiting ||
+        this.admitted.has(run.id) ||
+        (only ?? run.id) !== run.id
+      )
+        continue;
       this.admitted.add(run.id);
       if (run.workflow !== 'will-ask') onAdmit(run.id, run.workflow);
     }
@@ -117,6 +150,7 @@ export class Scheduler implements Slots {
       accepted: history[0].t,
       thread: threadOf(history[0]),
       waiting: isWaiting(history),
+      begun: hasBegun(history),
       workflow,
     });
     return true;

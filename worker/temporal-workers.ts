@@ -51,14 +51,15 @@ export class TemporalWorkers {
     });
   }
 
-  /** Starts in the background, once, and stops when we close. */
-  pollCards(): void {
+  /** Starts once, and stops when we close. Rejects if the worker breaks down. */
+  pollCards(): Promise<void> {
     // A card's history is a few events, so replaying it is cheaper than keeping thousands in memory.
     this.cards ??= this.poll({ taskQueue: CARDS_QUEUE, maxCachedWorkflows: 0 });
+    return this.cards.then((worker) => worker.done);
   }
 
   async close(): Promise<void> {
-    await (await this.cards)?.stop();
+    await this.cards?.then((worker) => worker.stop()).catch(() => {});
     await this.connection.close();
   }
 

@@ -41,8 +41,11 @@ async function pursueGoal(steps: Steps, loop: LoopSettings): Promise<Ending> {
   if (loop.plan) await steps.take({ step: 'plan' }, 'Plan the work');
   let remaining: string | undefined;
   for (let round = 1; round <= loop.maxSteps; round++) {
-    await steps.take({ step: 'act', remaining }, `Act, round ${round} of at most ${loop.maxSteps}`);
-    if (!loop.check) return { status: 'done' };
+    const { unanswered } = await steps.take(
+      { step: 'act', remaining },
+      `Act, round ${round} of at most ${loop.maxSteps}`,
+    );
+    if (!loop.check) return unanswered ? { status: 'partial', reason: unanswered } : { status: 'done' };
 
     const verdict =
       (await steps.take({ step: 'check' }, `Check round ${round} against the goal`)).verdict ??

@@ -7,10 +7,9 @@ import {
   startChild,
 } from '@temporalio/workflow';
 import {
-  CARDS_QUEUE,
   type Card,
+  cardWorkflowOptions,
   closedFromOutside,
-  headerOf,
   isBlocking,
   type Settlement,
 } from '../domain/cards/card.ts';
@@ -61,14 +60,8 @@ export class RunCards {
     this.starting++;
     const child = CancellationScope.nonCancellable(() =>
       startChild(cardWorkflow, {
-        workflowId: card.id,
-        workflowIdReusePolicy: 'REJECT_DUPLICATE',
-        taskQueue: CARDS_QUEUE,
-        workflowTaskTimeout: '5s',
+        ...cardWorkflowOptions(card),
         parentClosePolicy: isBlocking(card) ? 'TERMINATE' : 'ABANDON',
-        memo: { header: headerOf(card) },
-        staticSummary: card.title,
-        args: [card],
       }),
     );
     return child.finally(() => this.starting--);

@@ -4,11 +4,11 @@ import { storeAttachment } from '../../client/cards/attachments.ts';
 import { Cards } from '../../client/cards/cards.ts';
 import { digest } from '../../client/digest.ts';
 import { type Draft, unknownOutcomeDraft } from '../../domain/cards/call-cards.ts';
-import type { Card } from '../../domain/cards/card.ts';
+import { type Card, isBlocking } from '../../domain/cards/card.ts';
 import { CARD_LIMITS } from '../../domain/cards/content.ts';
 import { messageOf, UserError } from '../../domain/errors.ts';
 import { RAISE_SIGNAL } from '../../domain/run/activities.ts';
-import { cardsOf, outcomeOf, type RunCard } from '../../domain/run/cards.ts';
+import { cardsOf, isOver, outcomeOf, type RunCard } from '../../domain/run/cards.ts';
 import type { LedgerEntry } from '../../domain/run/ledger.ts';
 import { clip } from '../../domain/text.ts';
 import type { Journal } from '../state/journal.ts';
@@ -24,6 +24,13 @@ export interface Raising {
   telling?: string[];
   expiresInMs?: number;
   files?: Buffer[];
+}
+
+interface Delivery {
+  /** The run is ending, so no approved call will be made any more. */
+  over?: boolean;
+  /** Hand over the open cards even if that was done before. The workflow ignores those that it has. */
+  again?: boolean;
 }
 
 /** A run's dealings with the Inbox. Everything goes into the run's log first, and from there to Temporal. */
@@ -91,17 +98,17 @@ export class CardDesk {
   }
 
   /** Hands new cards to the run's workflow, and tells the Inbox what came of approved calls. */
-  deliver({ over = false }: { over?: boolean } = {}): Promise<void> {
-    const delivery = this.delivering.then(() => this.deliverOwed(over));
+  deliver(how: Delivery = {}): Promise<void> {
+    const delivery = this.delivering.then(() => this.deliverOwed(how));
     this.delivering = delivery.catch(() => {});
     return delivery.catch((error) => Promise.reject(new UndeliveredError(messageOf(error))));
   }
 
-  private async deliverOwed(over: boolean): Promise<void> {
+  private async deliverOwed({ over = false, again = false }: Delivery): Promise<void> {
     const { journal, client } = this;
     for (const known of cardsOf(journal.events)) {
       const card = known.card.id;
-      if (!known.delivered && !over) {
+      if (!over && (!known.delivered || (again && isBlocking(known.card) && !isOver(known)))) {
         await client.workflow.getHandle(journal.id).signal(RAISE_SIGNAL, known.card);
         await journal.note({ type: 'card_delivered', card });
       }

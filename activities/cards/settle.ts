@@ -1,3 +1,4 @@
+import pRetry from 'p-retry';
 import { HAPPENED } from '../../domain/cards/call-cards.ts';
 import type { Settlement } from '../../domain/cards/card.ts';
 import { messageOf } from '../../domain/errors.ts';
@@ -22,7 +23,8 @@ export async function settleCard(run: RunContext, settlement: Settlement): Promi
   const { permits, made, refusal } = known;
   if (permits && isMcpTool(permits.tool) && !made && !refusal) {
     // The log's copy of an edit has secrets masked; the tool gets what the owner typed.
-    await makeCall(run, known, { ...permits, input: settlement.decision?.input ?? permits.input });
+    const edit = settlement.decision?.id === known.settlement?.decision?.id ? settlement.decision?.input : undefined;
+    await makeCall(run, known, { ...permits, input: edit ?? permits.input });
   }
   await desk.raiseUnknownOutcomes(ledger.unknownOutcomes().filter(({ card }) => card === known.card.id));
   await desk.deliver();
@@ -35,7 +37,8 @@ async function makeCall(
 ): Promise<void> {
   const refuse = (reason: string): Promise<void> =>
     journal.commit({ type: 'call_refused', ...use, reason, card: card.id });
-  const tool = await bench.toolbox.find(use.tool).catch(messageOf);
+  // A server that is briefly away must not use up an approval.
+  const tool = await pRetry(() => bench.toolbox.find(use.tool), { retries: 4, signal: stopTurn }).catch(messageOf);
   stopTurn.throwIfAborted();
   if (typeof tool === 'string') return refuse(tool);
   // The agent's definition may have changed while the card waited.
@@ -43,7 +46,8 @@ async function makeCall(
   if (verdict.kind === 'refuse') return refuse(verdict.reason);
 
   const call = await ledger.enter({ ...use, turn, changes: true, card: card.id });
-  await tool.invoke(use.input, abandonCalls).then((result) => call.settle(outputOf(result)), call.lose);
+  const patience = AbortSignal.any([abandonCalls, AbortSignal.timeout(bench.agent.spec.limits.stepTime)]);
+  await tool.invoke(use.input, patience).then((result) => call.settle(outputOf(result)), call.lose);
 }
 
 async function closeCutOffCall({ journal, ledger }: RunContext, { card, settlement }: RunCard): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Agent } from '../../client/agent/load.ts';
 import type { Lock } from '../../client/os/lock.ts';
+import type { Outage } from '../../domain/hold.ts';
 import type { Call } from '../../domain/policy/types.ts';
 import type { CallResult, Usage } from '../../domain/run/events.ts';
 
@@ -40,6 +41,8 @@ export interface EngineProcess {
 
 /** Our side of a turn. MCP calls do not come this way: they pass through the gateway. */
 export interface TurnHost {
+  /** The engine has said something, so it is not hung. */
+  onSignOfLife(): void;
   onSession(session: string): Promise<void>;
   /** What the model thinks, or says on its way to a call. */
   onThought(text: string): Promise<void>;
@@ -60,6 +63,8 @@ export interface TurnResult {
 }
 
 export interface EngineFailure {
-  kind: 'crashed' | 'session-lost' | 'interrupted' | 'budget' | 'refused';
+  kind: 'crashed' | 'session-lost' | 'interrupted' | 'budget' | 'refused' | Outage['kind'];
   message: string;
+  /** When a usage limit is lifted, in milliseconds since 1970. */
+  until?: number;
 }

@@ -12,7 +12,7 @@ type Wish = Pick<EngineOptions, 'resume' | 'budgetUsd'>;
 
 /** Starts an agent's engine processes, and keeps one spare so that the next run does not wait for a start. */
 export class EnginePool {
-  private spare: Lease | undefined;
+  private spare: (Lease & Wish) | undefined;
   private readonly leases = new Set<Lease>();
   /** A session must not be resumed while its last process is still writing it down. */
   private readonly stopping = new Map<string, Promise<void>>();
@@ -21,13 +21,13 @@ export class EnginePool {
   constructor(
     private readonly engine: Engine,
     private readonly gateway: Gateway,
-    private readonly options: Omit<EngineOptions, 'gateway' | 'resume'>,
+    private readonly options: Omit<EngineOptions, 'gateway' | keyof Wish>,
   ) {}
 
   async take(wish: Wish): Promise<Lease> {
     if (wish.resume) await this.stopping.get(wish.resume);
     const { spare } = this;
-    if (!spare?.alive || wish.resume || wish.budgetUsd !== this.options.budgetUsd) return this.start(wish);
+    if (!spare?.alive || wish.resume || !isCloseEnough(spare.budgetUsd, wish.budgetUsd)) return this.start(wish);
     this.spare = undefined;
     return spare;
   }
@@ -40,6 +40,7 @@ export class EnginePool {
     const child = this.engine.start({ ...this.options, systemPrompt, builtIns: [], gateway: { urls: {}, token: '' } });
     const ignore = async (): Promise<void> => {};
     const host: TurnHost = {
+      onSignOfLife: ignore,
       onSession: ignore,
       onThought: ignore,
       onUnoffered: ignore,
@@ -48,10 +49,10 @@ export class EnginePool {
     return { ask: (message, signal) => child.turn(message, host, signal), stop: () => child.stop() };
   }
 
-  prepareSpare(): void {
+  prepareSpare(budgetUsd: number | undefined): void {
     if (this.closed || this.spare?.alive) return;
     void this.spare?.stop();
-    this.spare = this.start({});
+    this.spare = Object.assign(this.start({ budgetUsd }), { budgetUsd });
   }
 
   async close(): Promise<void> {
@@ -92,4 +93,9 @@ export class EnginePool {
     this.leases.add(lease);
     return lease;
   }
+}
+
+/** What is left of the day's budget moves a little between a spare's start and its run. */
+function isCloseEnough(has = Number.POSITIVE_INFINITY, wanted = Number.POSITIVE_INFINITY): boolean {
+  return has >= wanted && has <= wanted * 1.1;
 }

@@ -20,6 +20,10 @@ export class Ledger {
 
   constructor(private readonly journal: Journal) {}
 
+  get busy(): boolean {
+    return this.inFlight.size > 0;
+  }
+
   /** The call is in the journal by the time this returns, and on disk when it resolves. */
   async enter(entry: Omit<EventOf<'call_started'>, 't' | 'type' | 'call'>): Promise<OpenCall> {
     const { journal } = this;

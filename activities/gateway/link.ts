@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { Agent } from '../../client/agent/load.ts';
 import { spawnGuarded } from '../../client/os/guarded-process.ts';
 import type { Lock } from '../../client/os/lock.ts';
@@ -29,8 +29,13 @@ export interface Link {
 export function openLink({ spec, agent, holding }: LinkOptions): Link {
   if (spec.type !== 'stdio') {
     const Remote = spec.type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
-    const transport = new Remote(new URL(spec.url), { requestInit: { headers: spec.headers } });
-    return { transport, exit: () => undefined, close: once(() => transport.close()) };
+    const close = once(() => transport.close());
+    const options = {
+      requestInit: { headers: spec.headers },
+      fetch: fetchNoticingBreaks(close, spec.type === 'sse' ? 'GET' : 'POST'),
+    };
+    const transport: Transport = new Remote(new URL(spec.url), options);
+    return { transport, exit: () => undefined, close };
   }
   // A server works in the workdir, where `.` means what its owner expects, but its own script lies in the agent's folder.
   const locate = (word: string): string => {
@@ -51,6 +56,18 @@ export function openLink({ spec, agent, holding }: LinkOptions): Link {
     return transport.close();
   });
   return { transport, exit: () => exit, close: () => child.stop() };
+}
+
+/** The SDK leaves a call waiting when the stream that was to carry its answer breaks. Closing the link fails the call. */
+function fetchNoticingBreaks(onBreak: () => Promise<void>, answersComeBy: string): FetchLike {
+  return async (url, init) => {
+    const response = await fetch(url, init);
+    const streamed = response.headers.get('content-type')?.startsWith('text/event-stream');
+    if (!streamed || !response.body || (init?.method ?? 'GET') !== answersComeBy) return response;
+    const [theirs, ours] = response.body.tee();
+    ours.pipeTo(new WritableStream()).catch(onBreak);
+    return new Response(theirs, response);
+  };
 }
 
 /** True when the failure shows that the server never acted on the request. */

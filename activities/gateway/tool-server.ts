@@ -39,7 +39,7 @@ export class ToolServer {
     return (await this.connected()).tools;
   }
 
-  async call(name: string, args: unknown, signal: AbortSignal): Promise<CallToolResult> {
+  async call(name: string, args: unknown, signal: AbortSignal, mayResend = true): Promise<CallToolResult> {
     const connection = await this.connected().catch((error: Error) => error);
     if (connection instanceof Error) return errorResult(connection.message);
     try {
@@ -49,6 +49,8 @@ export class ToolServer {
       const answered = error instanceof McpError && !signal.aborted && connection.client.transport !== undefined;
       if (answered && error.code !== ErrorCode.RequestTimeout) return errorResult(error.message);
       if (!signal.aborted) await connection.client.close();
+      // As when the server's session has expired overnight.
+      if (wasNeverSent(error) && mayResend) return this.call(name, args, signal, false);
       if (wasNeverSent(error))
         return errorResult(
           `The tool server "${this.id}" did not take the call, so nothing was done: ${explainLinkError(error)}`,

@@ -1,16 +1,18 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { approvalDraft } from '../../domain/cards/call-cards.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { type Call, changesThings, judge } from '../../domain/policy/policy.ts';
 import { mcpToolName } from '../../domain/policy/rule.ts';
 import type { StepRequest } from '../../domain/run/activities.ts';
-import { untoldCards } from '../../domain/run/cards.ts';
+import { cardsOf, untoldCards } from '../../domain/run/cards.ts';
 import { isMcpTool, type LedgerEntry, lastFinishedTurn, ledgerOf, type ToolUse } from '../../domain/run/ledger.ts';
 import { emitOwnerCard, OWN_SERVER } from '../cards/owner-card.ts';
 import { linkRevision } from '../cards/revision.ts';
 import type { Admission } from '../engines/engine.ts';
-import { BLOCKED, NO_ONE_TO_ASK, whileWaiting } from '../prompts/cards.ts';
+import { BLOCKED, HOLDS_A_SECRET, NO_ONE_TO_ASK, whileWaiting } from '../prompts/cards.ts';
 import type { RunContext } from '../run-context.ts';
+import type { StepLimits } from '../step-limits.ts';
 import { effectOf, isSameCall, type OpenCall } from './ledger.ts';
 import { textResult } from './tool-server.ts';
 import { outputOf } from './toolbox.ts';
@@ -19,23 +21,36 @@ type Passage = (Admission & { run: false }) | ({ run: true } & OpenCall);
 
 /** Every tool call of one attempt at a step comes through here, whether the engine runs it or we do. */
 export class TurnCalls {
-  /** What earlier attempts at this step did. */
-  private readonly earlier: LedgerEntry[];
+  private readonly run: RunContext;
+  /** What earlier attempts at this step did, and the calls of any step that the owner has had to rule on. */
+  private earlier: (LedgerEntry & { cutOff: boolean })[];
   private readonly entered: OpenCall[] = [];
   private readonly forwarding = new Set<Promise<unknown>>();
 
   /** `telling` holds the cards whose answers this turn's message gives. */
   constructor(
-    private readonly run: RunContext,
+    private readonly limits: StepLimits,
     private readonly request: StepRequest,
     private readonly telling: string[],
   ) {
+    const { run } = limits;
+    this.run = run;
     const finished = lastFinishedTurn(run.journal.events);
-    this.earlier = ledgerOf(run.journal.events).filter((entry) => entry.turn > finished);
+    const cutOffs = new Set(
+      cardsOf(run.journal.events).flatMap(({ card }) => (card.cutOff ? [card.id, card.cutOff.call] : [])),
+    );
+    this.earlier = ledgerOf(run.journal.events)
+      .map((entry) => ({ ...entry, cutOff: cutOffs.has(entry.call) || cutOffs.has(entry.card ?? '') }))
+      .filter(({ turn, cutOff }) => cutOff || turn > finished);
+  }
+
+  get busy(): boolean {
+    return this.forwarding.size > 0 || this.run.ledger.busy;
   }
 
   /** Nothing is awaited between a decision and its entry in the ledger, so calls made at once cannot share an approval. */
   async admit(call: Call, input: unknown, inputSchema?: object): Promise<Passage> {
+    this.limits.countCall();
     const { journal, bench, ledger } = this.run;
     const use = { tool: call.tool, input: journal.mask(input) };
     const verdict = judge(bench.toolbox.policy, call, { mayChange: this.request.task.step === 'act' });
@@ -46,6 +61,8 @@ export class TurnCalls {
     );
     if (approved && verdict.kind !== 'refuse') return this.enter(use, { changes: true, card: approved.card.id });
     const done = this.earlier.findLast((entry) => isSameCall(entry, use));
+    // Having heard that a call failed, the model may mend the cause and try again, as it could have without the crash.
+    if (done?.result?.ok === false && !done.cutOff) this.earlier = this.earlier.filter((entry) => entry !== done);
     if (done?.result) return this.replay(done.call, use, done.result);
     if (verdict.kind === 'refuse') return this.refuse(use, verdict.reason);
 
@@ -53,12 +70,14 @@ export class TurnCalls {
     const changes = changesThings(call);
     if (verdict.kind === 'allow') return changes && blocked ? this.refuse(use, BLOCKED) : this.enter(use, { changes });
     const grant = bench.grants.covering(use, verdict.rules);
+    if (!grant && !isDeepStrictEqual(use.input, input)) return this.refuse(use, HOLDS_A_SECRET);
     if (!grant) return this.ask(use, verdict.rules, inputSchema);
     return changes && blocked ? this.refuse(use, BLOCKED) : this.enter(use, { changes, grant: grant.id });
   }
 
   /** So that the owner learns what the agent wanted, and which rule would give it that. */
   async noteUnoffered(call: Call, input: unknown): Promise<void> {
+    this.limits.countCall();
     const verdict = judge(this.run.bench.toolbox.policy, call, { mayChange: true });
     await this.refuse(
       { tool: call.tool, input },
@@ -101,6 +120,7 @@ export class TurnCalls {
 
   private async emit(tool: string, args: unknown): Promise<CallToolResult> {
     try {
+      this.limits.countCall();
       return textResult({ ok: true, output: await emitOwnerCard(this.run, this.request, this.telling, args) });
     } catch (error) {
       return textResult((await this.refuse({ tool, input: args }, messageOf(error))).result);

@@ -11,6 +11,9 @@ const RETOLD_RESULT = 20_000;
 export const NO_ONE_TO_ASK =
   'This needs an answer from the owner, and there is no one to ask in this run, so the answer is no.';
 
+export const HOLDS_A_SECRET =
+  "This call holds one of the agent's secrets, which is never stored, so it cannot wait for approval.";
+
 export const BLOCKED =
   'A card is waiting for the owner, so you may read and raise more cards, but not change anything. End your turn; you can make this call when the answers come.';
 

@@ -1,7 +1,6 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { digest } from '../../client/digest.ts';
+import { readJson, writeJson } from '../../client/os/json-file.ts';
 import type { RunRequest } from '../../domain/run/events.ts';
 import { threadOf } from '../../domain/run/summary.ts';
 
@@ -26,12 +25,11 @@ export class Conversations {
     return readJson<Conversation>(this.path(request)) ?? { session: this.originalSession(request), runs: [] };
   }
 
-  async record(request: RunRequest, run: string, session: string | undefined): Promise<void> {
+  record(request: RunRequest, run: string, session: string | undefined): void {
     if (request.conversation === null) return;
     const before = this.of(request);
     const runs = [...new Set([...before.runs, run])].slice(-RUNS_KEPT);
-    mkdirSync(this.folder, { recursive: true });
-    await writeFileAtomic(this.path(request), JSON.stringify({ session: session ?? before.session, runs }));
+    writeJson(this.path(request), { session: session ?? before.session, runs });
   }
 
   /** Where the original agentkit kept the owner's conversations. */
@@ -44,8 +42,4 @@ export class Conversations {
   private path(request: RunRequest): string {
     return join(this.folder, `${digest(threadOf(request))}.json`);
   }
-}
-
-function readJson<T>(path: string): T | undefined {
-  return existsSync(path) ? (JSON.parse(readFileSync(path, 'utf8')) as T) : undefined;
 }

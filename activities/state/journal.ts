@@ -10,6 +10,7 @@ export class Journal {
     readonly id: string,
     private readonly store: RunStore,
     readonly mask: Mask,
+    private readonly onEvent: (event: RunEvent) => void,
   ) {
     this.events = [...store.get(id)];
   }
@@ -25,9 +26,11 @@ export class Journal {
   }
 
   private async write(body: RunEventBody, durable: boolean): Promise<void> {
-    const event = { t: new Date().toISOString(), ...this.mask(body) };
+    // The ledger matches calls by their tool's name, so that stays as it is.
+    const event = { t: new Date().toISOString(), ...this.mask(body), ...('tool' in body && { tool: body.tool }) };
     const written = this.store.append(this.id, event, { durable });
     this.events.push(event);
     await written;
+    this.onEvent(event);
   }
 }

@@ -23,7 +23,7 @@ export async function answer(ids: string[], { input, value, ...rest }: AnswerOpt
 
   await withTemporal(async (temporal, defer) => {
     const workers = await TemporalWorkers.connect(temporal, log);
-    const alone = setTimeout(() => workers.pollCards(), ALONE_AFTER_MS);
+    const alone = setTimeout(() => workers.pollCards().catch((error) => log.warn(messageOf(error))), ALONE_AFTER_MS);
     defer(() => workers.close());
     defer(() => clearTimeout(alone));
     const cards = new Cards(temporal.client);

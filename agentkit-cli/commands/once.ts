@@ -1,16 +1,19 @@
+import { holdOn, ownersHoldOn } from '../../client/agent/holds.ts';
 import { type Agent, loadAgent } from '../../client/agent/load.ts';
 import { Cards } from '../../client/cards/cards.ts';
 import { type Accepted, Runs } from '../../client/runs/runs.ts';
 import { RunStore } from '../../client/runs/store.ts';
 import type { Temporal } from '../../client/temporal/connect.ts';
+import { UserError } from '../../domain/errors.ts';
 import { describeEnd, describeEvent } from '../../domain/run/describe.ts';
 import type { Outcome, RunEvent } from '../../domain/run/events.ts';
 import { attendRun } from '../../worker/attend.ts';
 import { type Defer, withCleanUp } from '../../worker/clean-up.ts';
+import { loadRunnable } from '../../worker/live-agent.ts';
 import { printable, printJson, stderrLog } from '../output.ts';
 import { userName } from '../owner.ts';
 import { readInput } from '../read-input.ts';
-import { connectFor, loadRunnable } from '../start-up.ts';
+import { connectFor } from '../start-up.ts';
 import { stopRequested } from '../stop-signal.ts';
 import { TerminalAsker } from '../terminal-asker.ts';
 
@@ -48,6 +51,11 @@ function runAndPrint(
   { json, wait }: Options,
   start: (runs: Runs, attended: boolean) => Promise<Accepted>,
 ): Promise<void> {
+  const refusal = ownersHoldOn(agent);
+  if (refusal) throw new UserError(refusal.message);
+  const outage = holdOn(agent);
+  if (outage) log.warn(`The model was last found out of reach, so this run may have to wait. ${outage.message}`);
+
   return withCleanUp(async (defer) => {
     const { temporal, runs } = await connectToRuns(agent, defer);
     const onTerminal = process.stdin.isTTY && process.stderr.isTTY && !process.stdin.readableEnded;
@@ -78,5 +86,5 @@ function showProgress(event: RunEvent): void {
 async function connectToRuns(agent: Agent, defer: Defer): Promise<{ temporal: Temporal; runs: Runs }> {
   const store = new RunStore(agent.stateFolder);
   const temporal = await connectFor(log, defer);
-  return { temporal, runs: new Runs(agent.spec.name, store, temporal.client) };
+  return { temporal, runs: new Runs(() => agent, store, temporal.client) };
 }

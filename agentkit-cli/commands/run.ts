@@ -1,15 +1,12 @@
 import { tryLock, waitForLock } from '../../client/os/lock.ts';
-import { Runs } from '../../client/runs/runs.ts';
-import { RunStore } from '../../client/runs/store.ts';
-import { serveAgent } from '../../server/agent-server.ts';
-import { serveWebhooks } from '../../server/webhooks/webhook-server.ts';
-import { claimName, folderLockPath } from '../../worker/claim.ts';
+import { serveResident } from '../../server/serve-resident.ts';
+import { folderLockPath } from '../../worker/claim.ts';
 import { withCleanUp } from '../../worker/clean-up.ts';
-import { type Host, hostAgent } from '../../worker/host.ts';
+import { loadRunnable } from '../../worker/live-agent.ts';
+import { Resident } from '../../worker/resident.ts';
 import { TemporalWorkers } from '../../worker/temporal-workers.ts';
-import { startTriggers } from '../../worker/triggers/index.ts';
 import { stderrLog } from '../output.ts';
-import { connectFor, loadRunnable } from '../start-up.ts';
+import { connectFor } from '../start-up.ts';
 import { stopRequested } from '../stop-signal.ts';
 
 /** Hosts an agent in the foreground until it is told to stop. */
@@ -18,11 +15,8 @@ export async function run(
   options: { port?: number; json?: boolean; wait?: boolean },
 ): Promise<void> {
   const agent = loadRunnable(reference);
-  const { name, interfaces, report } = agent.spec;
+  const { name } = agent.spec;
   const log = stderrLog(options);
-  const canAsk = Boolean(options.wait || interfaces.http || report);
-  const store = new RunStore(agent.stateFolder);
-
   const stopping = new AbortController();
   const stopped = stopRequested().then(() => stopping.abort());
 
@@ -30,50 +24,29 @@ export async function run(
     const temporal = await connectFor(log, defer);
     const workers = await TemporalWorkers.connect(temporal, log);
     defer(() => workers.close());
-    const runs = new Runs(name, store, workers.client);
-
-    let host: Host | undefined;
-    const serve = async (): Promise<void> => {
-      if (!interfaces.http) return;
-      const address = { host: interfaces.http.host, port: options.port ?? interfaces.http.port };
-      const server = await serveAgent({
-        agent,
-        address,
-        runs,
-        client: workers.client,
-        working: () => host?.working() ?? [],
-        log,
-      });
-      defer(server.close);
-      log.info(`chat and API: ${server.url}`);
-      log.info(`sign in: ${server.signInUrl}`);
-    };
+    const cardsPolled = workers.pollCards().finally(() => stopping.abort());
+    cardsPolled.catch(() => {});
+    const resident = new Resident(agent, { temporal, workers, log, attended: options.wait === true });
+    const serve = (): Promise<void> =>
+      serveResident({ resident, client: workers.client, port: options.port, log }, defer);
 
     let lock = tryLock(folderLockPath(agent));
-    let serving = false;
-    if (!lock) {
+    // The ports come first, so that an agent that cannot have them starts no work.
+    if (lock) await serve();
+    else {
       log.info(`Another process is working for ${name}. Standing by to take over when it stops.`);
-      // Runs can be accepted meanwhile, unless that process has the port too.
-      serving = await serve().then(
+      // Runs can be accepted meanwhile, unless that process has the ports too.
+      const serving = await serve().then(
         () => true,
         () => false,
       );
       lock = await waitForLock(folderLockPath(agent), { signal: stopping.signal }).catch(() => undefined);
-      if (!lock) return;
+      if (!lock) return Promise.race([cardsPolled, stopped]);
+      if (!serving) await serve();
     }
-    defer(lock.release);
-    defer((await claimName(agent, temporal)).release);
-    host = await hostAgent({ agent, lock, workers, runs, log, canAsk }, defer);
-    workers.pollCards();
-    if (!serving) await serve();
-    if (interfaces.webhooks) {
-      const server = await serveWebhooks({ agent: () => agent, address: interfaces.webhooks, runs, log });
-      defer(server.close);
-      log.info(`webhooks: ${server.url}`);
-    }
-    defer(startTriggers({ agent, runs, log }).stop);
+    const host = await resident.moveIn(lock, defer);
     log.info(`${name} is running.`);
-    await Promise.race([stopped, host.done]);
+    await Promise.race([stopped, host.done, cardsPolled]);
     log.info('Stopping. Open runs go on at the next start.');
   });
 }

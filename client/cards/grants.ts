@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import writeFileAtomic from 'write-file-atomic';
 import { NotFoundError } from '../../domain/errors.ts';
 import type { ToolUse } from '../../domain/run/ledger.ts';
+import { jsonFilesIn, readJson, writeJson } from '../os/json-file.ts';
 import { RunStore } from '../runs/store.ts';
 
 /** The owner's leave to make calls like one that was approved, until a set time. */
@@ -29,9 +29,8 @@ export class Grants {
   }
 
   add(grant: Grant): void {
-    mkdirSync(this.folder, { recursive: true });
     for (const old of this.all()) if (!isLive(old)) rmSync(this.path(old.id), { force: true });
-    writeFileAtomic.sync(this.path(grant.id), JSON.stringify(grant), { mode: 0o600 });
+    writeJson(this.path(grant.id), grant);
   }
 
   list(): Grant[] {
@@ -56,8 +55,7 @@ export class Grants {
   }
 
   private all(): Grant[] {
-    const names = existsSync(this.folder) ? readdirSync(this.folder).filter((name) => name.endsWith('.json')) : [];
-    return names.map((name) => JSON.parse(readFileSync(join(this.folder, name), 'utf8')) as Grant);
+    return jsonFilesIn(this.folder).flatMap((path) => readJson<Grant>(path) ?? []);
   }
 
   private path(id: string): string {

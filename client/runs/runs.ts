@@ -1,12 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { ConflictError, TooLargeError } from '../../domain/errors.ts';
+import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import { BacklogFullError, ConflictError, TooLargeError } from '../../domain/errors.ts';
 import { GO_SIGNAL, RUN_WORKFLOW } from '../../domain/run/activities.ts';
 import { MAX_INPUT_BYTES, type RunRequest } from '../../domain/run/events.ts';
-import { endOf } from '../../domain/run/summary.ts';
+import { endOf, wasCancelled } from '../../domain/run/summary.ts';
+import { plural } from '../../domain/text.ts';
+import type { Agent } from '../agent/load.ts';
 import { digest } from '../digest.ts';
 import type { RunStore } from './store.ts';
 import { runWorkflowOptions } from './workflow.ts';
+
+const RECOUNT_MS = 5000;
 
 export interface Accepted {
   id: string;
@@ -18,9 +22,10 @@ export interface Accepted {
 export class Runs {
   /** A repeat must not be acknowledged before the first is on disk. */
   private readonly storing = new Map<string, Promise<void>>();
+  private open = { atMost: 0, countedAt: 0 };
 
   constructor(
-    private readonly agentName: string,
+    private readonly agent: () => Agent,
     readonly store: RunStore,
     private readonly client: Client,
   ) {}
@@ -32,18 +37,22 @@ export class Runs {
         'The input is over the limit of 2 MB. Put it in a file that the agent may read, and name that.',
       );
     }
-    const id = key === undefined ? newRunId() : digest(this.agentName, request.caller, key);
+    const id = key === undefined ? newRunId() : digest(this.agent().spec.name, request.caller, key);
     if (this.store.find(id)) {
       await this.storing.get(id);
       return { id, repeated: true };
     }
 
+    this.refuseIfFull();
     const stored = this.store.accept(id, request).finally(() => this.storing.delete(id));
     this.storing.set(id, stored);
     await stored;
     // If Temporal is away, the agent's scheduler starts the workflow from the log when the run's turn comes.
     this.client.workflow
-      .start(RUN_WORKFLOW, { ...runWorkflowOptions(this.agentName, { ...request, id }), requestEagerStart: true })
+      .start(RUN_WORKFLOW, {
+        ...runWorkflowOptions(this.agent().spec.name, { ...request, id }),
+        requestEagerStart: true,
+      })
       .catch(() => {});
     return { id, repeated: false };
   }
@@ -61,19 +70,38 @@ export class Runs {
     if (end) throw new ConflictError(`Run ${id} has already ended as ${end.status}, so there is nothing to cancel.`);
     // In the log too, so that a worker that starts later cannot take one more step before Temporal tells it.
     await this.store.append(id, { t: new Date().toISOString(), type: 'cancel_requested', by }, { durable: true });
-    if (await this.wake(id)) await this.client.workflow.getHandle(id).cancel();
+    await this.wake(id);
   }
 
-  /** Makes sure that the run's workflow exists, and has it ask for a slot. False if the workflow has closed. */
+  /** Makes sure that the run's workflow exists, and has it ask for a slot or, if the log says so, cancel. False if the workflow has closed. */
   async wake(id: string): Promise<boolean> {
-    const options = runWorkflowOptions(this.agentName, { ...this.store.get(id)[0], id });
+    const history = this.store.get(id);
+    const options = runWorkflowOptions(this.agent().spec.name, { ...history[0], id });
     try {
-      await this.client.workflow.signalWithStart(RUN_WORKFLOW, { ...options, signal: GO_SIGNAL, signalArgs: [] });
+      const workflow = await this.client.workflow.signalWithStart(RUN_WORKFLOW, {
+        ...options,
+        signal: GO_SIGNAL,
+        signalArgs: [],
+      });
+      if (wasCancelled(history)) await workflow.cancel();
       return true;
     } catch (error) {
-      if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
+      if (error instanceof WorkflowExecutionAlreadyStartedError || error instanceof WorkflowNotFoundError) return false;
       throw error;
     }
+  }
+
+  /** Counting is slow with a long backlog, so between counts the runs that we accept are added to the last one. */
+  private refuseIfFull(): void {
+    const { backlog } = this.agent().spec.limits;
+    const stale = this.open.atMost >= backlog || Date.now() - this.open.countedAt > RECOUNT_MS;
+    if (stale) this.open = { atMost: this.store.countOpen(), countedAt: Date.now() };
+    if (this.open.atMost >= backlog) {
+      throw new BacklogFullError(
+        `The agent has ${plural(this.open.atMost, 'open run')}, which is its limit (limits.backlog). Try again later.`,
+      );
+    }
+    this.open.atMost++;
   }
 }
 

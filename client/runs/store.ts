@@ -88,6 +88,10 @@ export class RunStore {
     return { runs };
   }
 
+  countOpen(): number {
+    return readdirSync(this.markers).length;
+  }
+
   /** One at a time, so that a backlog of large inputs is never in memory at once. */
   *openRuns(): Generator<[string, RunHistory]> {
     for (const id of readdirSync(this.markers)) {

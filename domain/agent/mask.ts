@@ -1,5 +1,5 @@
-// Anything shorter turns up in ordinary text.
-const SHORTEST_MASKED = 6;
+// These turn up in ordinary text, as a password of "postgres" does, and masking them would corrupt the agent's work.
+const TOO_ORDINARY = /^(.{0,5}|[a-z]{6,9})$/s;
 
 export type Mask = <T>(value: T) => T;
 
@@ -7,7 +7,7 @@ export type Mask = <T>(value: T) => T;
 export function createMask(secrets: Readonly<Record<string, string>>): Mask {
   const references = new Map(
     Object.entries(secrets)
-      .filter(([, value]) => value.trim().length >= SHORTEST_MASKED)
+      .filter(([, value]) => !TOO_ORDINARY.test(value.trim()))
       .flatMap(([name, value]) => spellings(value.trim()).map((spelling) => [spelling, `\${${name}}`] as const)),
   );
   if (references.size === 0) return (value) => value;

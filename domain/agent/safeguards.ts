@@ -10,7 +10,7 @@ import { hasVariable, type VariableUse } from './variables.ts';
 const OWN_SERVER = 'agentkit';
 // No "__" inside and no "_" at an end, or mcp__<id>__<tool> could be split in two ways.
 const TOOL_ID = /^[A-Za-z0-9-]+(_[A-Za-z0-9-]+)*$/;
-const LOST_WHEN_BLANK = ['approve', 'loop.budgetUsd', 'loop.check'];
+const LOST_WHEN_BLANK = ['approve', 'loop.budgetUsd', 'loop.check', 'limits.dailyTokens'];
 
 export function toolIdProblems(data: unknown): Problem[] {
   return toolIds(data).flatMap((id) => {

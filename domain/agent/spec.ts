@@ -14,6 +14,7 @@ import {
   wholeNumber,
 } from './fields.ts';
 import { interfaces } from './interfaces.ts';
+import { limits } from './limits.ts';
 import { loop } from './loop.ts';
 import { environment, tools } from './tools.ts';
 import { triggers } from './triggers.ts';
@@ -87,6 +88,7 @@ export const agentSpec = z
     report: report.describe('A manager to check in with.'),
     triggers: triggers.describe('What starts a run unasked.'),
     loop: loop.describe('The steps and limits of a run.'),
+    limits: limits.describe('What the agent may use in a day, and in one step.'),
     memory: blankable(onOrOff.default(true)).describe('Keep lessons between runs in .agentkit/memory.md.'),
     interfaces: interfaces.describe('How people and other agents reach this one.'),
   })

@@ -1,3 +1,5 @@
+import type { CommonWorkflowOptions } from '@temporalio/common';
+
 export const CARD_WORKFLOW = 'card';
 export const CARD_UPDATE_WORKFLOW = 'cardUpdate';
 /** Every process that hosts an agent polls it, so cards take answers and expire while their own agent is down. */
@@ -139,6 +141,20 @@ export const APPROVAL_ACTIONS: Action[] = [
 
 export function isBlocking({ type }: { type: CardType }): boolean {
   return BLOCKING_TYPES.some((blocking) => blocking === type);
+}
+
+export function cardWorkflowOptions(
+  card: Card,
+): CommonWorkflowOptions & { workflowId: string; taskQueue: string; args: [Card] } {
+  return {
+    workflowId: card.id,
+    workflowIdReusePolicy: 'REJECT_DUPLICATE',
+    taskQueue: CARDS_QUEUE,
+    workflowTaskTimeout: '5s',
+    memo: { header: headerOf(card) },
+    staticSummary: card.title,
+    args: [card],
+  };
 }
 
 export function headerOf(card: Card): CardHeader {

@@ -55,7 +55,9 @@ export interface StepResult {
   /** The run's cost so far. */
   costUsd: number | null;
   /** The step is not over: wait for its blocking cards, and take it up again. */
-  waiting?: boolean;
+  waiting: boolean;
+  /** Set if the run needed an answer from the owner and got none. */
+  unanswered?: string;
 }
 
 export interface SettleRequest {

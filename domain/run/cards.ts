@@ -76,3 +76,9 @@ function permittedCall({ card, settlement }: RunCard, ledger: LedgerEntry[]): To
   const cutOff = decision?.action === RUN_AGAIN ? ledger.find(({ call }) => call === card.cutOff?.call) : undefined;
   return cutOff && { tool: cutOff.tool, input: cutOff.input };
 }
+
+/** The card is settled, and any call that it fell to us to make has ended. */
+export function isOver({ settlement, permits, made, refusal }: RunCard): boolean {
+  const ours = permits !== undefined && isMcpTool(permits.tool);
+  return settlement !== undefined && (!ours || made?.result !== undefined || refusal !== undefined);
+}

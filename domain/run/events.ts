@@ -63,7 +63,7 @@ export type RunEventBody =
   | { type: 'card_delivered'; card: string }
   | ({ type: 'card_settled' } & Settlement)
   | ({ type: 'card_outcome'; card: string } & CallOutcome)
-  | { type: 'waiting' }
+  | { type: 'waiting'; turn: number }
   | { type: 'evaluated'; deliverableId: string; content: string; pass: boolean | null; reasons: string; usage: Usage }
   | { type: 'grant_made'; grant: string; tool: string; until: string; by: string }
   | { type: 'grant_revoked'; grant: string; by: string }

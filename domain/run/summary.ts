@@ -41,6 +41,10 @@ export function endOf(events: readonly RunEvent[]): Run | undefined {
   return run;
 }
 
+export function hasBegun(events: readonly RunEvent[]): boolean {
+  return events.some((event) => event.type === 'step_started');
+}
+
 export function wasCancelled(events: readonly RunEvent[]): boolean {
   return events.some((event) => event.type === 'cancel_requested');
 }
@@ -62,7 +66,7 @@ export function threadOf({ caller, conversation }: RunRequest): string | undefin
 
 function openStatus(history: RunHistory): RunStatus {
   if (isWaiting(history)) return 'waiting';
-  return eventsOf(history, 'step_started').length > 0 ? 'running' : 'queued';
+  return hasBegun(history) ? 'running' : 'queued';
 }
 
 function producedBy(events: readonly RunEvent[]): string | undefined {

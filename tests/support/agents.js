@@ -74,6 +74,21 @@ export function useSandbox() {
   /** What the model was last told about its cards. */
   context.told = () => context.model.requests.findLast(({ message }) => message.includes('have been settled'))?.message;
 
+  /** Variables that put the CLI on a made-up subscription sign-in, in place of the made-up key. */
+  context.signedIn = () => {
+    const config = join(context.sandbox.folder, 'signed-in');
+    const claudeAiOauth = {
+      accessToken: 'made-up',
+      refreshToken: 'made-up',
+      expiresAt: Date.now() + 1e9,
+      scopes: ['user:inference'],
+      subscriptionType: 'pro',
+    };
+    mkdirSync(config, { recursive: true });
+    writeFileSync(join(config, '.credentials.json'), JSON.stringify({ claudeAiOauth }));
+    return { ANTHROPIC_API_KEY: '', CLAUDE_CONFIG_DIR: config };
+  };
+
   context.processes = () => processesAt(context.sandbox.env.HOME);
   context.engines = () => context.processes().filter(({ args }) => args[0] === PINNED_CLAUDE);
   context.toolServers = () => context.processes().filter(({ args }) => args[1] === DESK_SERVER);

@@ -1,5 +1,6 @@
 // A real MCP server whose effects can be counted: each `send` adds a line to $DESK/sent.
 import { appendFileSync, existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -43,6 +44,9 @@ function desk() {
 
 if (DESK_HTTP) {
   const http = createServer(async (request, response) => {
+    // As a server answers whose session has expired.
+    if (DESK && existsSync(join(DESK, 'expire')))
+      return rm(join(DESK, 'expire')).then(() => response.writeHead(404).end());
     if (request.headers.authorization !== `Bearer ${DESK_TOKEN}`) return response.writeHead(401).end();
     if (request.method !== 'POST') return response.writeHead(405).end();
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });

@@ -22,7 +22,12 @@ export function claudeCommand(): [string, ...string[]] {
 }
 
 export function claudeEnvironment({ spec }: Agent): Record<string, string> {
-  const env = { ...baseEnvironment(VENDOR_VARIABLES), ...spec.env };
+  // The CLI's own ten retries take three minutes, even for a bad key. We back off from the fourth on.
+  const env: Record<string, string> = {
+    CLAUDE_CODE_MAX_RETRIES: '3',
+    ...baseEnvironment(VENDOR_VARIABLES),
+    ...spec.env,
+  };
   // The gateway is on loopback, and its token must not travel through a proxy.
   const noProxy = [env.NO_PROXY ?? env.no_proxy, '127.0.0.1'].filter(Boolean).join(',');
   return {

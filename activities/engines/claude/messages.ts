@@ -8,6 +8,7 @@ const resultSchema = z.object({
   type: z.literal('result'),
   subtype: z.string(),
   is_error: z.boolean(),
+  api_error_status: z.number().nullish(),
   result: z.string().nullish(),
   errors: z.array(z.string()).default([]),
   // Unlike total_cost_usd, this does not count the session's earlier turns again.
@@ -69,6 +70,10 @@ const messageSchema = z.discriminatedUnion('type', [
       tool_use_id: z.string().default(''),
       input: z.looseObject({}).default({}),
     }),
+  }),
+  z.object({
+    type: z.literal('rate_limit_event'),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),
   }),
   resultSchema,
 ]);

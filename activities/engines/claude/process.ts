@@ -67,6 +67,7 @@ export class ClaudeProcess implements EngineProcess {
   }
 
   private async receive(message: Message | undefined): Promise<void> {
+    this.current?.host.onSignOfLife();
     if (message?.type !== 'control_request') return message && this.current?.receive(message);
     const { request_id, request } = message;
     const decision = await this.current?.decide(request);

@@ -2,7 +2,7 @@ import { messageOf } from '../../../domain/errors.ts';
 import type { CallResult } from '../../../domain/run/events.ts';
 import type { EngineFailure, TurnHost, TurnResult } from '../engine.ts';
 import { describeCall } from './calls.ts';
-import { failureOf } from './failure.ts';
+import { failureOf, type Omens } from './failure.ts';
 import { type AssistantBlock, type ControlRequest, type Message, usageOf } from './messages.ts';
 
 const INTERRUPTED: EngineFailure = { kind: 'interrupted', message: 'The step was interrupted.' };
@@ -15,11 +15,11 @@ export class ClaudeTurn {
   private offered: string[] = [];
   private lastText = '';
   private unsaid = '';
-  private apiError: string | undefined;
+  private readonly omens: Omens = {};
   private interrupted = false;
 
   constructor(
-    private readonly host: TurnHost,
+    readonly host: TurnHost,
     private readonly workdir: string,
   ) {
     this.result = new Promise((resolve) => {
@@ -63,7 +63,8 @@ export class ClaudeTurn {
 
   private async admit(id: string, tool: string, input: unknown): Promise<string | undefined> {
     const admission = await this.host.admit(describeCall(tool, input, this.workdir), input);
-    if (!admission.run) return admission.result.output;
+    // The CLI labels whatever a hook answers as an error.
+    if (!admission.run) return `${admission.result.ok ? '(This is not an error.) ' : ''}${admission.result.output}`;
     this.admitted.set(id, admission.settle);
     return undefined;
   }
@@ -76,8 +77,8 @@ export class ClaudeTurn {
       this.offered = message.tools;
       await this.host.onSession(message.session_id);
     } else if (message.type === 'assistant') {
-      this.apiError = message.error ?? undefined;
-      if (!this.apiError) await Promise.all(message.message.content.map((block) => this.hear(block)));
+      this.omens.apiError = message.error ?? undefined;
+      if (!message.error) await Promise.all(message.message.content.map((block) => this.hear(block)));
     } else if (message.type === 'user' && !this.interrupted) {
       // An interrupted command also gets a result, but that says nothing about what the command did.
       await Promise.all(
@@ -85,8 +86,12 @@ export class ClaudeTurn {
           this.admitted.get(tool_use_id)?.({ ok: !is_error, output: content }),
         ),
       );
+    } else if (message.type === 'rate_limit_event' && message.rate_limit_info.status === 'rejected') {
+      this.omens.resetsAt = message.rate_limit_info.resetsAt;
     } else if (message.type === 'result') {
-      const failure = this.interrupted ? INTERRUPTED : failureOf(message, this.apiError);
+      const reported = this.interrupted ? INTERRUPTED : failureOf(message, this.omens);
+      // The budget is checked after each response, the last one too, and that reply is paid for.
+      const failure = reported?.kind === 'budget' && this.unsaid ? undefined : reported;
       this.resolve({ text: (!failure && message.result) || this.lastText, usage: usageOf(message), failure });
     }
   }

@@ -1,0 +1,37 @@
+import type { Client } from '@temporalio/client';
+import type { Defer } from '../worker/clean-up.ts';
+import type { Log } from '../worker/log.ts';
+import type { Resident } from '../worker/resident.ts';
+import { serveAgent } from './agent-server.ts';
+import { serveWebhooks } from './webhooks/webhook-server.ts';
+
+export interface ServeOptions {
+  resident: Resident;
+  client: Client;
+  /** In place of the agent's own HTTP port. */
+  port?: number;
+  log: Log;
+}
+
+/** Opens the ports that the agent's `interfaces` ask for: all of them, or none. */
+export async function serveResident({ resident, client, port, log }: ServeOptions, defer: Defer): Promise<void> {
+  const { http, webhooks } = resident.agent.spec.interfaces;
+  const api = http && (await serveAgent({ resident, client, address: { ...http, port: port ?? http.port }, log }));
+  const hooks =
+    webhooks &&
+    (await serveWebhooks({ agent: () => resident.agent, address: webhooks, runs: resident.runs, log }).catch(
+      (error) => {
+        if (api) api.close();
+        throw error;
+      },
+    ));
+  if (api) {
+    defer(api.close);
+    log.info(`chat and API: ${api.url}`);
+    log.info(`sign in: ${api.signInUrl}`);
+  }
+  if (hooks) {
+    defer(hooks.close);
+    log.info(`webhooks: ${hooks.url}`);
+  }
+}

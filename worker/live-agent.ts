@@ -1,0 +1,65 @@
+import { statSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { engineNamed } from '../activities/engines/index.ts';
+import { type Agent, loadAgent, requireVariables } from '../client/agent/load.ts';
+import { messageOf, UserError } from '../domain/errors.ts';
+import type { Log } from './log.ts';
+
+/** Fails before anything is started or accepted, if the agent could not run. */
+export function loadRunnable(reference: string): Agent {
+  const agent = loadAgent(reference);
+  requireVariables(agent);
+  engineNamed(agent.spec.engine);
+  return agent;
+}
+
+/** An agent's definition as it was last saved in good order. */
+export class LiveAgent {
+  /** What is wrong with the files as they are saved now. */
+  problem: { message: string; since: number } | undefined;
+  private seen = '';
+  private readonly listeners: ((agent: Agent) => void | Promise<void>)[] = [];
+  private refreshing = Promise.resolve();
+
+  constructor(
+    public current: Agent,
+    private readonly log: Log,
+  ) {}
+
+  onChange(listener: (agent: Agent) => void | Promise<void>): void {
+    this.listeners.push(listener);
+  }
+
+  /** Resolves once what is saved is in force, or has been found broken. Costs a few `stat` calls if nothing changed. */
+  refresh(): Promise<void> {
+    this.refreshing = this.refreshing.then(() => this.reload());
+    return this.refreshing;
+  }
+
+  private async reload(): Promise<void> {
+    const before = this.current;
+    try {
+      const stamps = before.definitionFiles.map((path) => statSync(path, { throwIfNoEntry: false })?.ctimeMs).join();
+      // The mend for a broken file may be a new file, which is in no list yet.
+      if (stamps === this.seen && !this.problem) return;
+      this.seen = stamps;
+      const saved = loadRunnable(before.file);
+      if (saved.spec.name !== before.spec.name)
+        throw new UserError('The name cannot change while the agent runs. Change it back, or restart the agent.');
+      this.problem = undefined;
+      if (isDeepStrictEqual(saved, before)) return;
+
+      this.current = saved;
+      for (const listener of this.listeners) await listener(saved);
+      this.log.info('The saved definition applies from the next run on.');
+      if (!isDeepStrictEqual(saved.spec.interfaces, before.spec.interfaces))
+        this.log.warn('The change to interfaces takes a restart.');
+    } catch (error) {
+      this.current = before;
+      const message = messageOf(error);
+      if (message === this.problem?.message) return;
+      this.problem = { message, since: Date.now() };
+      this.log.warn(`The saved definition is broken, so the last good one stays in force.\n${message}`);
+    }
+  }
+}

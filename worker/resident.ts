@@ -1,0 +1,82 @@
+import { EventEmitter } from 'node:events';
+import type { Agent } from '../client/agent/load.ts';
+import type { Lock } from '../client/os/lock.ts';
+import { Runs } from '../client/runs/runs.ts';
+import { RunStore } from '../client/runs/store.ts';
+import type { Temporal } from '../client/temporal/connect.ts';
+import { describeEvent } from '../domain/run/describe.ts';
+import type { RunEvent } from '../domain/run/events.ts';
+import { claimName } from './claim.ts';
+import type { Defer } from './clean-up.ts';
+import { type AgentEvents, type Host, hostAgent } from './host.ts';
+import { LiveAgent } from './live-agent.ts';
+import type { Log } from './log.ts';
+import type { Backlog } from './scheduler.ts';
+import type { TemporalWorkers } from './temporal-workers.ts';
+import { startTriggers } from './triggers/index.ts';
+
+const LOGGED: RunEvent['type'][] = ['error', 'call_refused', 'card_opened', 'card_settled', 'end'];
+
+export interface ResidentOptions {
+  temporal: Temporal;
+  workers: TemporalWorkers;
+  log: Log;
+  /** Someone will answer its cards even if it has no page of its own. */
+  attended: boolean;
+}
+
+/** An agent that lives in this process. It accepts runs from the start, and works on them once it has moved in. */
+export class Resident {
+  readonly runs: Runs;
+  readonly events: AgentEvents = new EventEmitter();
+  private readonly live: LiveAgent;
+  private host: Host | undefined;
+
+  constructor(
+    agent: Agent,
+    private readonly options: ResidentOptions,
+  ) {
+    this.live = new LiveAgent(agent, options.log);
+    this.runs = new Runs(() => this.agent, new RunStore(agent.stateFolder), options.workers.client);
+    this.events.on('run', (run, event) => {
+      const line = LOGGED.includes(event.type) && describeEvent(event, 200)?.trim();
+      if (!line) return;
+      const ending = event.type === 'end' && { status: event.status, costUsd: event.costUsd, ms: event.ms };
+      options.log.info(ending ? line : `run ${run}: ${line}`, {
+        agent: agent.spec.name,
+        run,
+        event: event.type,
+        ...ending,
+      });
+    });
+  }
+
+  get agent(): Agent {
+    return this.live.current;
+  }
+
+  /** Undefined while another process does the work. */
+  backlog(): Backlog | undefined {
+    return this.host?.backlog();
+  }
+
+  /** Takes over the agent's runs and triggers, and `lock` with them, until the caller cleans up. */
+  async moveIn(lock: Lock, defer: Defer): Promise<Host> {
+    const { live, runs, events } = this;
+    const { temporal, workers, log, attended } = this.options;
+    defer(lock.release);
+    await live.refresh();
+    defer((await claimName(live.current, temporal)).release);
+    const hasPage = Boolean(live.current.spec.interfaces.http);
+    const canAsk = (): boolean => attended || hasPage || live.current.spec.report !== undefined;
+    this.host = await hostAgent({ live, lock, workers, runs, log, events, canAsk }, defer);
+
+    let triggers = startTriggers({ agent: live.current, runs, log });
+    defer(() => triggers.stop());
+    live.onChange(async (agent) => {
+      await triggers.stop();
+      triggers = startTriggers({ agent, runs, log });
+    });
+    return this.host;
+  }
+}
