@@ -34,6 +34,18 @@ export function compare(name: string, samples: Pair<number[]>, { better, target,
   };
 }
 
+/** A figure that must stay below a limit. */
+export function under(name: string, value: number, limit: number, decimals = 0): Figure {
+  return { name, ours: formatted(value, decimals), target: { text: `under ${limit}`, met: value < limit } };
+}
+
+/** The milliseconds that the work takes. */
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
 export function median(samples: number[]): number {
   const sorted = samples.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;

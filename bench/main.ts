@@ -4,11 +4,16 @@ import { print, printTable } from '../agentkit-cli/output.ts';
 import { PINNED_VERSION } from '../client/temporal/binary.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 import engines from '../tests/engines/package.json' with { type: 'json' };
+import { approvals } from './approvals.ts';
+import { cards } from './cards.ts';
 import type { Figure, Section } from './figure.ts';
+import { history } from './history.ts';
+import { idle } from './idle.ts';
 import { profile } from './profile.ts';
 import { run } from './run.ts';
+import { webhooks } from './webhooks.ts';
 
-const SECTIONS: Record<string, Section> = { run, profile };
+const SECTIONS: Record<string, Section> = { run, profile, approvals, cards, webhooks, idle, history };
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(SECTIONS, name));

@@ -1,6 +1,6 @@
 import type { Sandbox } from '../harness/sandbox.ts';
-import { cpuTime } from './cpu-time.ts';
 import { compare, type Figure, formatted } from './figure.ts';
+import { cpuTime } from './process-use.ts';
 import { Workload } from './workload.ts';
 
 const RUNS = 24;

@@ -1,27 +1,19 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loadAgent } from '../client/agent/load.ts';
 import type { Run } from '../domain/run/events.ts';
 import type { AgentProcess } from '../harness/agent-process.ts';
 import type { Sandbox } from '../harness/sandbox.ts';
-import type { Script } from '../harness/scripted-model.ts';
 import { baseline } from './baseline.ts';
 import type { Pair } from './figure.ts';
+import { NotesAgent } from './notes-agent.ts';
 
 export const CONCURRENCY = 4;
 const WARM_UP_RUNS = 4;
 /** Long enough for a used engine to leave and a spare to start, so that neither slows the other side's turn. */
 const PAUSE_MS = 700;
-const TOOL = 'mcp__notes__record';
 
 type Side = keyof Pair<unknown>;
-
-const script: Script = ({ step, input, results: [result] }) => {
-  if (step !== 'act') return undefined;
-  return result ? result.text : { calls: [{ tool: TOOL, input: { note: input } }] };
-};
 
 /** One job, done by agentkit or by the baseline: four steps, five model requests and one MCP call. */
 export class Workload {
@@ -31,24 +23,13 @@ export class Workload {
     private readonly sandbox: Sandbox,
     readonly server: AgentProcess,
     private readonly sides: Pair<(input: string) => Promise<string>>,
-    private readonly notes: string,
+    private readonly agent: NotesAgent,
   ) {}
 
   /** Resolves with both sides warm. */
   static async start(sandbox: Sandbox): Promise<Workload> {
-    sandbox.model.script = script;
-    const notes = join(sandbox.folder, 'notes');
-    const tools = { notes: { command: process.execPath, args: [join(import.meta.dirname, 'tiny-server.js'), notes] } };
-    const allow = ['Read', 'Grep', TOOL];
-    const folder = sandbox.writeAgent({
-      name: 'bench',
-      goal: 'Each input is recorded as a note.',
-      instructions: 'Record the input exactly once, and report what the tool answered.',
-      model: 'sonnet',
-      concurrency: CONCURRENCY,
-      tools,
-      allow,
-    });
+    const agent = new NotesAgent(sandbox, { concurrency: CONCURRENCY });
+    const { folder, tools, allow } = agent;
     const server = await sandbox.serve(folder);
     const ours = async (input: string): Promise<string> => {
       const { body } = await server.post<Run>('/api/runs', { input });
@@ -56,7 +37,7 @@ export class Workload {
       return body.result;
     };
     const theirs = baseline({ agent: loadAgent(folder), mcpServers: tools, allow, env: sandbox.env });
-    const workload = new Workload(sandbox, server, { ours, baseline: theirs }, notes);
+    const workload = new Workload(sandbox, server, { ours, baseline: theirs }, agent);
     await workload.interleave(1, (side) => workload.burst(side, WARM_UP_RUNS));
     return workload;
   }
@@ -103,7 +84,7 @@ export class Workload {
   verify(): Pair<number[]> {
     const { requests } = this.sandbox.model;
     const all = [...this.inputs.ours, ...this.inputs.baseline];
-    assert.deepEqual(readFileSync(this.notes, 'utf8').trim().split('\n').sort(), all.sort(), 'Not one call a run');
+    assert.deepEqual(this.agent.notes().sort(), all.sort(), 'Not one call a run');
     assert.equal(new Set(requests.map(({ body }) => JSON.parse(body).model)).size, 1, 'The models differ');
     assert.equal(requests.length, all.length * 5, 'Not five model requests a run');
     const bytesOf = (input: string): number => {

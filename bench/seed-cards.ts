@@ -1,0 +1,49 @@
+import pMap from 'p-map';
+import { connect } from '../client/temporal/connect.ts';
+import { approvalDraft } from '../domain/cards/call-cards.ts';
+import { CARD_WORKFLOW, type Card, cardWorkflowOptions, PRIORITIES } from '../domain/cards/card.ts';
+import type { Sandbox } from '../harness/sandbox.ts';
+import { until } from '../harness/until.ts';
+
+const AT_ONCE = 16;
+const DAY_MS = 24 * 60 * 60 * 1000;
+const PATIENCE_MS = 10 * 60 * 1000;
+
+/** Each card is about one of these, in turn, so a search for one finds a fifth of them. */
+export const SUBJECTS = ['invoice', 'refund', 'export', 'password', 'delivery'];
+
+/**
+ * Starts `count` approval cards for `agent`, with no runs behind them. They are real card workflows and can be answered.
+ * Some agent must be running in the sandbox: this resolves once its worker has every card waiting on its timer.
+ */
+export async function seedCards(sandbox: Sandbox, agent: string, count: number): Promise<Card[]> {
+  const cards = Array.from({ length: count }, (_, index) => cardNumber(index, agent));
+  const { client, close } = await connect({ env: sandbox.env });
+  try {
+    const start = (card: Card): Promise<unknown> => client.workflow.start(CARD_WORKFLOW, cardWorkflowOptions(card));
+    const isWaiting = async ({ id }: Card): Promise<boolean> =>
+      !(await client.workflow.getHandle(id).describe()).raw.pendingWorkflowTask;
+    await pMap(cards, start, { concurrency: AT_ONCE });
+    for (const card of cards.slice(-AT_ONCE)) await until(() => isWaiting(card), PATIENCE_MS);
+    const listed = `WorkflowId STARTS_WITH 'ap-${agent}-'`;
+    await until(async () => (await client.workflow.count(listed)).count === count, PATIENCE_MS);
+    return cards;
+  } finally {
+    await close();
+  }
+}
+
+function cardNumber(index: number, agent: string): Card {
+  const subject = SUBJECTS[index % SUBJECTS.length];
+  const text = `Thank you for writing about your ${subject}. We have looked into ticket ${index}, and will follow up today.`;
+  const use = { tool: 'mcp__desk__send', input: { to: `customer-${index}@example.com`, text } };
+  return {
+    ...approvalDraft(use, [use.tool]),
+    id: `ap-${agent}-${index}`,
+    agent,
+    role: 'Support',
+    priority: PRIORITIES[index % PRIORITIES.length] ?? 'high',
+    createdAt: new Date(Date.now() - index * 1000).toISOString(),
+    expiresAt: new Date(Date.now() + DAY_MS).toISOString(),
+  };
+}
