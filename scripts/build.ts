@@ -2,13 +2,19 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
+import { buildPages } from './build-pages.ts';
 
 const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
 
 await rm(dist, { recursive: true, force: true });
 await mkdir(dist);
-await Promise.all([buildPrograms(), buildFailureConverter(), buildWorkflows()]);
+await Promise.all([
+  buildPrograms(),
+  buildFailureConverter(),
+  buildWorkflows(),
+  buildPages(join(root, 'ui'), join(dist, 'ui')),
+]);
 
 /** Split into chunks, so that a command loads only what it uses. */
 async function buildPrograms(): Promise<void> {

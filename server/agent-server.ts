@@ -8,8 +8,9 @@ import { approvalRoutes } from './approval-routes.ts';
 import { cardRoutes } from './card-routes.ts';
 import { errorsAsJson, noSuchRoute } from './errors.ts';
 import { type Address, type Listener, listen } from './listen.ts';
+import { pageRoutes } from './pages.ts';
 import { runRoutes } from './run-routes.ts';
-import { signInLink } from './sign-in.ts';
+import { signInRoutes } from './sign-in.ts';
 import { webhookRoutes } from './webhooks/routes.ts';
 
 export interface AgentServerOptions {
@@ -19,7 +20,7 @@ export interface AgentServerOptions {
   log: Log;
 }
 
-/** Serves one agent's HTTP API. */
+/** Serves one agent's HTTP API and pages. */
 export async function serveAgent({
   resident,
   address,
@@ -27,7 +28,7 @@ export async function serveAgent({
   log,
 }: AgentServerOptions): Promise<Listener & { signInUrl: string }> {
   const { runs } = resident;
-  const signIn = signInLink();
+  const signIn = signInRoutes();
   const app = express().disable('x-powered-by').disable('etag');
   app.use((_request, response, next) => {
     response.set({ 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff' });
@@ -43,7 +44,7 @@ export async function serveAgent({
     const running = start ? { id, source: start.source, startedAt: start.t } : null;
     response.json({ ok: true, agent: name, engine, running, triggers: triggers.map((trigger) => trigger.label) });
   });
-  app.get('/sign-in', signIn.handler);
+  app.use(signIn.router, pageRoutes());
   const inbox = new Inbox(client);
   app.use(runRoutes(runs), cardRoutes(inbox, client), approvalRoutes(resident.agent, inbox, runs.store));
   app.use(noSuchRoute, errorsAsJson(log));

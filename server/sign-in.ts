@@ -1,30 +1,64 @@
 import { randomBytes } from 'node:crypto';
-import type { RequestHandler } from 'express';
+import { type Response, Router } from 'express';
+import * as z from 'zod';
 import { digest } from '../client/digest.ts';
-import { createToken } from '../client/tokens.ts';
-import { SIGN_IN_COOKIE } from './access.ts';
+import { createToken, identify, revokeToken } from '../client/tokens.ts';
+import { parse } from '../domain/validate.ts';
+import { allow, identityOf, SIGN_IN_COOKIE } from './access.ts';
+import { jsonBody } from './body.ts';
 import { HttpError } from './errors.ts';
+import { sendApp } from './pages.ts';
 
 const LINK_VALID_MS = 15 * 60 * 1000;
 const COOKIE_KEPT_MS = 365 * 24 * 60 * 60 * 1000;
+const MADE_BY_LINK = /^browser-[0-9a-f]{6}$/;
 
-/** A link that signs one browser in. It works once and briefly, because it is printed and so ends up in logs. */
-export function signInLink(): { path: string; handler: RequestHandler } {
+const pastedToken = z.object({ token: z.string('give the token as text').trim() });
+
+/**
+ * Signs a browser in, by a pasted owner token or by the link at `path`.
+ * The link works once and briefly, because it is printed and so ends up in logs.
+ */
+export function signInRoutes(): { path: string; router: Router } {
   const code = randomBytes(24).toString('base64url');
   let validUntil = Date.now() + LINK_VALID_MS;
-  return {
-    path: `/sign-in?code=${code}`,
-    handler(request, response) {
-      if (digest(request.query.code) !== digest(code) || Date.now() > validUntil) {
-        throw new HttpError(
-          401,
-          'This sign-in link has been used or has expired. Start the agent again for a new one.',
-        );
-      }
-      validUntil = 0;
-      const token = createToken({ name: `browser-${randomBytes(3).toString('hex')}`, role: 'owner' });
-      response.cookie(SIGN_IN_COOKIE, token, { httpOnly: true, sameSite: 'strict', maxAge: COOKIE_KEPT_MS });
-      response.redirect('/api/runs');
-    },
-  };
+  const router = Router();
+
+  router.get('/sign-in', (request, response, next) => {
+    if (digest(request.query.code) !== digest(code) || Date.now() > validUntil) {
+      if (request.accepts('json', 'html') === 'html') return sendApp(request, response.status(401), next);
+      throw new HttpError(401, 'This sign-in link has been used or has expired. Start the agent again for a new one.');
+    }
+    validUntil = 0;
+    keep(response, createToken({ name: `browser-${randomBytes(3).toString('hex')}`, role: 'owner' }));
+    response.redirect('/');
+  });
+
+  router.get('/api/session', allow('owner'), (_request, response) => {
+    response.json({ name: identityOf(response).name });
+  });
+
+  router.post('/api/session', jsonBody, (request, response) => {
+    const { token } = parse(pastedToken, request.body ?? {});
+    const identity = identify(token);
+    if (!identity) throw new HttpError(401, 'This token is not known here. Check that you copied all of it.');
+    if (identity.role !== 'owner') {
+      throw new HttpError(403, `"${identity.name}" is a ${identity.role} token, and the pages take an owner token.`);
+    }
+    keep(response, token);
+    response.json({ name: identity.name });
+  });
+
+  router.delete('/api/session', allow('owner'), (_request, response) => {
+    const { name } = identityOf(response);
+    // A pasted token may be in use elsewhere, but a link's token was only ever this browser's.
+    if (MADE_BY_LINK.test(name)) revokeToken(name);
+    response.clearCookie(SIGN_IN_COOKIE).json({ ok: true });
+  });
+
+  return { path: `/sign-in?code=${code}`, router };
+}
+
+function keep(response: Response, token: string): void {
+  response.cookie(SIGN_IN_COOKIE, token, { httpOnly: true, sameSite: 'strict', maxAge: COOKIE_KEPT_MS });
 }

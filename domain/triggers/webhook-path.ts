@@ -1,10 +1,13 @@
 import { match } from 'path-to-regexp';
+import { PAGE_PATHS } from '../pages.ts';
 
 /** The agent's own routes, each with all that lies below it. */
 const RESERVED = [
-  ...['agents', 'approvals', 'cards', 'chat', 'grants', 'health', 'inbox', 'pause', 'resume', 'runs'].map(
+  ...['agents', 'approvals', 'cards', 'chat', 'grants', 'health', 'inbox', 'pause', 'resume', 'runs', 'session'].map(
     (name) => `/api/${name}`,
   ),
+  ...PAGE_PATHS,
+  '/assets',
   '/.well-known',
   '/a2a',
   '/metrics',

@@ -1,0 +1,64 @@
+import { useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { CardSummary } from '../../domain/cards/card.ts';
+import { get, queryClient } from './api.ts';
+import { useEventStream, useIsVisible } from './event-stream.ts';
+import { createStore } from './store.ts';
+
+const RECOUNT_MS = 250;
+const HIDDEN_POLL_MS = 15_000;
+
+/** Queries whose key starts with this are fetched again soon after any card changes. */
+export const ON_CARD_CHANGE = 'on card change';
+
+/** The latest word on each card that changed since the stream opened. Lists lay it over what they fetched. */
+export const liveCards = createStore<ReadonlyMap<string, CardSummary>>(new Map());
+
+let recount: number | undefined;
+
+/** The app's one standing stream. Says whether the connection is lost. */
+export function useLiveCards(): boolean {
+  const [lost, setLost] = useState(false);
+  useEventStream<CardSummary>('/api/cards/events', {
+    onEvents: learnCards,
+    onLost: () => setLost(true),
+    onOpen() {
+      setLost(false);
+      // Anything may have changed while nobody listened, except that a settled card stays settled.
+      void queryClient.invalidateQueries();
+      liveCards.set(new Map([...liveCards.get()].filter(([, card]) => card.status !== 'pending')));
+    },
+  });
+  return lost;
+}
+
+export function learnCards(cards: CardSummary[]): void {
+  const known = new Map(liveCards.get());
+  for (const card of cards) {
+    known.set(card.id, later(known.get(card.id) ?? card, card));
+    void queryClient.invalidateQueries({ queryKey: ['card', card.id] });
+  }
+  liveCards.set(known);
+  if (recount !== undefined) return;
+  recount = window.setTimeout(() => {
+    recount = undefined;
+    void queryClient.invalidateQueries({ queryKey: [ON_CARD_CHANGE] });
+  }, RECOUNT_MS);
+}
+
+/** Of two views of a card, the one further along: pending, then settled, then with an outcome. A tie goes to `heard`. */
+export function later(had: CardSummary, heard: CardSummary | undefined): CardSummary {
+  const progress = ({ status, outcome }: CardSummary): number =>
+    Number(status !== 'pending') + Number(Boolean(outcome));
+  return heard && progress(heard) >= progress(had) ? heard : had;
+}
+
+export function useWaitingCount(): number | undefined {
+  return useQuery({
+    queryKey: [ON_CARD_CHANGE, 'waiting'],
+    queryFn: () => get<{ total: number }>('/api/cards', { status: 'pending', limit: 1 }),
+    // A hidden tab has no stream, but its title still shows the count.
+    refetchInterval: !useIsVisible() && HIDDEN_POLL_MS,
+    refetchIntervalInBackground: true,
+  }).data?.total;
+}
