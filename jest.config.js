@@ -1,7 +1,7 @@
 export default {
   roots: ['tests'],
   testMatch: ['**/*.test.js'],
-  modulePathIgnorePatterns: ['tests/engines/node_modules'],
+  modulePathIgnorePatterns: ['tests/engines/node_modules', 'tests/clients'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
   testTimeout: 120_000,

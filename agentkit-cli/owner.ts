@@ -14,6 +14,9 @@ export function terminalSender(): Sender {
 
 /** An agent that may run this program must not be able to say yes with it. */
 export function requireOwner(): void {
-  if (process.env[ENGINE_ID_VARIABLE])
-    throw new UserError('Only the owner may do this, and this command was started by an agent.');
+  if (startedByAgent()) throw new UserError('Only the owner may do this, and this command was started by an agent.');
+}
+
+export function startedByAgent(): boolean {
+  return Boolean(process.env[ENGINE_ID_VARIABLE]);
 }

@@ -42,6 +42,18 @@ export function program(): Command {
       else await (await import('./commands/once.ts')).once(agent, options);
     });
 
+  root
+    .command('acp')
+    .description('let an editor drive an agent, over the Agent Client Protocol on stdio')
+    .argument(...AGENT)
+    .action(lazily(() => import('./commands/acp.ts'), 'acp'));
+
+  root
+    .command('mcp')
+    .description('offer an agent as a tool, over MCP on stdio')
+    .argument(...AGENT)
+    .action(lazily(() => import('./commands/mcp.ts'), 'mcp'));
+
   for (const [name, description] of [
     ['pause', 'let an agent take no more steps; its inputs queue up'],
     ['resume', 'let it go on'],

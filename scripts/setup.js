@@ -8,6 +8,7 @@ const root = join(import.meta.dirname, '..');
 
 install(root, 'dependencies');
 if (!process.argv.includes('--no-engines')) install(join(root, 'tests/engines'), 'the pinned engine CLIs');
+if (process.argv.includes('--clients')) install(join(root, 'tests/clients'), "the tests' protocol clients");
 
 function install(folder, what) {
   const stamp = join(folder, 'node_modules/.installed-lock');

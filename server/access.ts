@@ -67,3 +67,9 @@ export function senderOf(request: Request, response: Response): Sender {
 export function identityOf(response: Response): Identity {
   return response.locals.identity as Identity;
 }
+
+/** The name by which a caller sees only its own runs. Undefined for the owner. */
+export function callerOf(response: Response): string | undefined {
+  const { name, role } = identityOf(response);
+  return role === 'owner' ? undefined : name;
+}

@@ -3,6 +3,7 @@ import express from 'express';
 import { Inbox } from '../client/cards/inbox.ts';
 import type { Log } from '../worker/log.ts';
 import type { Resident } from '../worker/resident.ts';
+import { a2aRoutes } from './a2a/routes.ts';
 import { sameSiteOnly } from './access.ts';
 import { approvalRoutes } from './approval-routes.ts';
 import { cardRoutes } from './card-routes.ts';
@@ -47,6 +48,7 @@ export async function serveAgent({
   app.use(signIn.router, pageRoutes());
   const inbox = new Inbox(client);
   app.use(runRoutes(runs), cardRoutes(inbox, client), approvalRoutes(resident.agent, inbox, runs.store));
+  if (resident.agent.spec.interfaces.a2a) app.use(a2aRoutes({ agent: () => resident.agent, runs, log }));
   app.use(noSuchRoute, errorsAsJson(log));
 
   const listener = await listen(app, address);

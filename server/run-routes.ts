@@ -7,7 +7,7 @@ import { ConflictError } from '../domain/errors.ts';
 import type { RunRequest } from '../domain/run/events.ts';
 import { endOf } from '../domain/run/summary.ts';
 import { parse } from '../domain/validate.ts';
-import { allow, identityOf } from './access.ts';
+import { allow, callerOf, identityOf } from './access.ts';
 import { jsonBody } from './body.ts';
 import { streamEvents, whileConnected } from './event-stream.ts';
 
@@ -90,9 +90,4 @@ export function runRoutes(runs: Runs): Router {
   }
 
   return router;
-}
-
-function callerOf(response: Response): string | undefined {
-  const { name, role } = identityOf(response);
-  return role === 'owner' ? undefined : name;
 }

@@ -1,64 +1,137 @@
 import type { Agent } from '../client/agent/load.ts';
-import { type Lock, tryLock, waitForLock } from '../client/os/lock.ts';
+import { tryLock, waitForLock } from '../client/os/lock.ts';
 import { runResult } from '../client/runs/follow.ts';
 import type { Runs } from '../client/runs/runs.ts';
 import type { Temporal } from '../client/temporal/connect.ts';
 import { isBlocking } from '../domain/cards/card.ts';
+import { UserError } from '../domain/errors.ts';
 import type { Run, RunEvent } from '../domain/run/events.ts';
 import { claimName, folderLockPath } from './claim.ts';
-import type { Defer } from './clean-up.ts';
+import { type Defer, withCleanUp } from './clean-up.ts';
 import { LiveAgent } from './live-agent.ts';
 import type { Log } from './log.ts';
+import type { TemporalWorkers } from './temporal-workers.ts';
 
-export interface AttendOptions {
-  agent: Agent;
+export interface AttendantOptions {
+  agent(): Agent;
   temporal: Temporal;
   runs: Runs;
   log: Log;
+}
+
+export interface Errand {
   /** Starts the run, or picks an open one, and gives its id. */
   pick(): Promise<string>;
   onEvent?(event: RunEvent): void;
 }
 
-/** Sees one run to its end. While another process holds the agent's lock, that one does the work; otherwise we do. */
-export async function attendRun(
-  { agent, temporal, runs, log, pick, onEvent }: AttendOptions,
-  defer: Defer,
-): Promise<Run> {
-  const hold = async (lock: Lock): Promise<Lock> => {
+/**
+ * Sees chosen runs to their ends, and leaves the agent's backlog alone. While another process holds the agent's lock,
+ * that one does the work. Otherwise we do, and let go of the lock when we have no run left. One for each process.
+ */
+export class Attendant {
+  private shift: Shift | undefined;
+  private lastShiftOver: Promise<unknown> = Promise.resolve();
+  private workers: Promise<TemporalWorkers> | undefined;
+  private closed = false;
+
+  constructor(private readonly options: AttendantOptions) {}
+
+  async attend({ pick, onEvent }: Errand): Promise<Run> {
+    const shift = this.join();
+    const left = new AbortController();
+    const hear = (event: RunEvent): void => {
+      if (event.type === 'card_opened' && isBlocking(event.card)) shift.sawCard.reach();
+      onEvent?.(event);
+    };
+    try {
+      // Before the run is accepted, so that a clash of names leaves nothing behind.
+      await Promise.race([shift.triedLock.reached, shift.brokeDown]);
+      const id = await pick();
+      shift.runs.add(id);
+      shift.hasRun.reach();
+      const result = runResult(this.options.runs.store, id, { onEvent: hear, signal: left.signal });
+      return await Promise.race([result, shift.brokeDown]);
+    } finally {
+      left.abort();
+      if (--shift.errands === 0) this.end(shift);
+    }
+  }
+
+  /** Runs that are still open stay so, for the next holder of the lock. */
+  async close(): Promise<void> {
+    this.closed = true;
+    if (this.shift) this.end(this.shift);
+    await this.lastShiftOver;
+    await this.workers?.then((workers) => workers.close()).catch(() => {});
+  }
+
+  private join(): Shift {
+    if (this.closed) throw new UserError('agentkit is stopping. Start it again.');
+    if (!this.shift) {
+      const shift = new Shift();
+      this.shift = shift;
+      this.lastShiftOver = this.lastShiftOver
+        .then(() => withCleanUp((defer) => this.work(shift, defer)))
+        .catch((error) => {
+          this.end(shift);
+          shift.breakDown(error);
+        });
+    }
+    this.shift.errands++;
+    return this.shift;
+  }
+
+  private end(shift: Shift): void {
+    if (this.shift === shift) this.shift = undefined;
+    shift.over.reach();
+  }
+
+  private async work(shift: Shift, defer: Defer): Promise<void> {
+    const { temporal, runs, log } = this.options;
+    const agent = this.options.agent();
+    const { signal } = shift.over;
+    const free = tryLock(folderLockPath(agent));
+    if (!free) shift.triedLock.reach();
+    const lock = free ?? (await waitForLock(folderLockPath(agent), { signal }).catch(() => undefined));
+    if (!lock) return;
     defer(lock.release);
     defer((await claimName(agent, temporal)).release);
-    return lock;
-  };
-  // Before the run is accepted, so that a clash of names leaves nothing behind.
-  const free = tryLock(folderLockPath(agent));
-  if (free) await hold(free);
+    shift.triedLock.reach();
+    await Promise.race([shift.hasRun.reached, shift.over.reached]);
+    if (signal.aborted) return;
 
-  const id = await pick();
-  const over = new AbortController();
-  let sawCard = (): void => {};
-  // Most runs raise none, and are spared a second worker's start.
-  const firstCard = new Promise<void>((resolve) => {
-    sawCard = resolve;
+    this.workers ??= import('./temporal-workers.ts').then((module) => module.TemporalWorkers.connect(temporal, log));
+    const [{ hostAgent }, workers] = await Promise.all([import('./host.ts'), this.workers]);
+    const host = await hostAgent(
+      { live: new LiveAgent(agent, log), lock, workers, runs, log, canAsk: () => false, only: shift.runs },
+      defer,
+    );
+    // Most runs raise no card, and are spared a second worker's start.
+    await Promise.race([shift.over.reached, host.done, shift.sawCard.reached.then(() => workers.pollCards())]);
+  }
+}
+
+/** An unbroken stretch of time in which the attendant has runs. */
+class Shift {
+  errands = 0;
+  readonly runs = new Set<string>();
+  readonly triedLock = new Moment();
+  readonly hasRun = new Moment();
+  readonly sawCard = new Moment();
+  readonly over = new Moment();
+  breakDown: (error: unknown) => void = () => {};
+  readonly brokeDown = new Promise<never>((_resolve, reject) => {
+    this.breakDown = reject;
   });
-  const hear = (event: RunEvent): void => {
-    if (event.type === 'card_opened' && isBlocking(event.card)) sawCard();
-    onEvent?.(event);
-  };
-  const result = runResult(runs.store, id, { onEvent: hear }).finally(() => over.abort());
-  const lock = free ?? (await waitForLock(folderLockPath(agent), { signal: over.signal }).then(hold, () => undefined));
-  if (!lock) return result;
+}
 
-  const [{ hostAgent }, { TemporalWorkers }] = await Promise.all([
-    import('./host.ts'),
-    import('./temporal-workers.ts'),
-  ]);
-  const workers = await TemporalWorkers.connect(temporal, log);
-  defer(() => workers.close());
-  const host = await hostAgent(
-    { live: new LiveAgent(agent, log), lock, workers, runs, log, canAsk: () => false, only: id },
-    defer,
-  );
-  await Promise.race([result, host.done, firstCard.then(() => workers.pollCards())]);
-  return result;
+class Moment {
+  private readonly controller = new AbortController();
+  readonly signal = this.controller.signal;
+  readonly reached = new Promise((resolve) => this.signal.addEventListener('abort', resolve));
+
+  reach(): void {
+    this.controller.abort();
+  }
 }

@@ -29,8 +29,8 @@ export interface HostOptions {
   events?: AgentEvents;
   /** Whether the owner has a way to see this agent's cards. */
   canAsk(): boolean;
-  /** The one run to work on, leaving the rest of the backlog alone. */
-  only?: string;
+  /** The runs to work on, leaving the rest of the backlog alone. More may be added. */
+  only?: ReadonlySet<string>;
 }
 
 export interface Host {
@@ -49,7 +49,7 @@ export async function hostAgent(
   const { name } = live.current.spec;
   const resident = only === undefined;
   const bench = await openWorkbench(live.current, lock);
-  if (resident || !wasCancelled(store.get(only))) bench.warmUp();
+  if (resident || [...only].some((id) => !wasCancelled(store.get(id)))) bench.warmUp();
 
   const scheduler: Scheduler = new Scheduler({
     store,

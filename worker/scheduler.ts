@@ -26,8 +26,8 @@ export interface SchedulerOptions {
   store: RunStore;
   concurrency(): number;
   hold(): Hold | undefined;
-  /** The one run to work on, leaving the rest of the backlog alone. */
-  only?: string;
+  /** The runs to work on, leaving the rest of the backlog alone. More may be added. */
+  only?: ReadonlySet<string>;
   /** Called when a run gets a slot that it is not about to ask for. */
   onAdmit(run: string, workflow: 'waits-for-go' | 'unknown'): void;
 }
@@ -65,7 +65,7 @@ export class Scheduler implements Slots {
   serves(id: string): boolean {
     const { only, store } = this.options;
     // A run with no log here belongs to another folder that has the same name.
-    return !this.stopped && (only ?? id) === id && (this.open.has(id) || store.find(id) !== undefined);
+    return !this.stopped && only?.has(id) !== false && (this.open.has(id) || store.find(id) !== undefined);
   }
 
   claim(id: string): boolean {
@@ -127,7 +127,7 @@ export class Scheduler implements Slots {
         stopsRun(hold, run) ||
         run.waiting ||
         this.admitted.has(run.id) ||
-        (only ?? run.id) !== run.id
+        only?.has(run.id) === false
       )
         continue;
       this.admitted.add(run.id);

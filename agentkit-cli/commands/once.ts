@@ -1,19 +1,14 @@
-import { holdOn, ownersHoldOn } from '../../client/agent/holds.ts';
+import { refuseIfHeld } from '../../client/agent/holds.ts';
 import { type Agent, loadAgent } from '../../client/agent/load.ts';
-import { Cards } from '../../client/cards/cards.ts';
-import { type Accepted, Runs } from '../../client/runs/runs.ts';
-import { RunStore } from '../../client/runs/store.ts';
-import type { Temporal } from '../../client/temporal/connect.ts';
-import { UserError } from '../../domain/errors.ts';
+import type { Accepted, Runs } from '../../client/runs/runs.ts';
 import { describeEnd, describeEvent } from '../../domain/run/describe.ts';
 import type { Outcome, RunEvent } from '../../domain/run/events.ts';
-import { attendRun } from '../../worker/attend.ts';
-import { type Defer, withCleanUp } from '../../worker/clean-up.ts';
+import { withCleanUp } from '../../worker/clean-up.ts';
 import { loadRunnable } from '../../worker/live-agent.ts';
+import { connectToRuns } from '../connect-to-runs.ts';
 import { printable, printJson, stderrLog } from '../output.ts';
 import { userName } from '../owner.ts';
 import { readInput } from '../read-input.ts';
-import { connectFor } from '../start-up.ts';
 import { stopRequested } from '../stop-signal.ts';
 import { TerminalAsker } from '../terminal-asker.ts';
 
@@ -40,9 +35,9 @@ export async function retry(id: string, reference: string, options: Options): Pr
 export async function cancel(id: string, reference: string): Promise<void> {
   const agent = loadAgent(reference);
   await withCleanUp(async (defer) => {
-    const { temporal, runs } = await connectToRuns(agent, defer);
+    const { runs, attendant } = await connectToRuns(() => agent, log, defer);
     const pick = (): Promise<string> => runs.cancel(id, userName()).then(() => id);
-    log.info(describeEnd(await attendRun({ agent, temporal, runs, log, pick }, defer)));
+    log.info(describeEnd(await attendant.attend({ pick })));
   });
 }
 
@@ -51,15 +46,11 @@ function runAndPrint(
   { json, wait }: Options,
   start: (runs: Runs, attended: boolean) => Promise<Accepted>,
 ): Promise<void> {
-  const refusal = ownersHoldOn(agent);
-  if (refusal) throw new UserError(refusal.message);
-  const outage = holdOn(agent);
-  if (outage) log.warn(`The model was last found out of reach, so this run may have to wait. ${outage.message}`);
-
+  refuseIfHeld(agent, log.warn);
   return withCleanUp(async (defer) => {
-    const { temporal, runs } = await connectToRuns(agent, defer);
+    const { runs, cards, attendant } = await connectToRuns(() => agent, log, defer);
     const onTerminal = process.stdin.isTTY && process.stderr.isTTY && !process.stdin.readableEnded;
-    const asker = onTerminal ? new TerminalAsker(new Cards(temporal.client)) : undefined;
+    const asker = onTerminal ? new TerminalAsker(cards) : undefined;
 
     const pick = async (): Promise<string> => {
       const { id } = await start(runs, Boolean(onTerminal || wait));
@@ -73,7 +64,7 @@ function runAndPrint(
       if (json) printJson(event);
       else showProgress(event);
     };
-    process.exitCode = EXIT_CODES[(await attendRun({ agent, temporal, runs, log, pick, onEvent }, defer)).status];
+    process.exitCode = EXIT_CODES[(await attendant.attend({ pick, onEvent })).status];
   });
 }
 
@@ -81,10 +72,4 @@ function showProgress(event: RunEvent): void {
   const line = describeEvent(event, 160);
   if (line) log.info(line);
   if (event.type === 'end') process.stdout.write(`${process.stdout.isTTY ? printable(event.result) : event.result}\n`);
-}
-
-async function connectToRuns(agent: Agent, defer: Defer): Promise<{ temporal: Temporal; runs: Runs }> {
-  const store = new RunStore(agent.stateFolder);
-  const temporal = await connectFor(log, defer);
-  return { temporal, runs: new Runs(() => agent, store, temporal.client) };
 }

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { UserError } from '../../domain/errors.ts';
 import { type Hold, limitReached, type Outage, stopsRun } from '../../domain/hold.ts';
 import { readJson, writeJson } from '../os/json-file.ts';
 import type { Agent } from './load.ts';
@@ -17,6 +18,14 @@ export function holdOn(agent: Agent): Hold | undefined {
 export function ownersHoldOn(agent: Agent): Hold | undefined {
   const day = localDay();
   return readJson<Hold>(pausePath(agent)) ?? limitReached(usageOn(agent.stateFolder, day), agent.spec, day);
+}
+
+/** For a caller that waits for its result, and so is better told now than queued. */
+export function refuseIfHeld(agent: Agent, warn: (message: string) => void): void {
+  const refusal = ownersHoldOn(agent);
+  if (refusal) throw new UserError(refusal.message);
+  const outage = outageOf(agent);
+  if (outage) warn(`The model was last found out of reach, so this run may have to wait. ${outage.message}`);
 }
 
 export function pause(agent: Located, by: string): void {

@@ -44,6 +44,12 @@ export function describeEvent(event: RunEvent, width: number): string | undefine
   }
 }
 
+/** A run's result for a reader who sees nothing else, and must not take a miss for a success. */
+export function describeResult({ status, result, reason = '' }: Run): string {
+  if (status === 'done') return result;
+  return [`The run ended as ${status}. ${reason}`.trim(), result !== reason && result].filter(Boolean).join('\n\n');
+}
+
 export function describeEnd({ id, status, ms, costUsd, reason }: Run): string {
   const cost = costUsd === null ? 'cost unknown' : dollars(costUsd);
   return `run ${id} ${status} (${prettyMs(ms)}, ${cost})${reason ? `: ${reason}` : ''}`;

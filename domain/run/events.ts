@@ -34,6 +34,8 @@ export interface RunRequest {
   /** The caller token that started the run. It may read this run, and its conversations are its own. */
   caller?: string;
   retryOf?: string;
+  /** The sender's own id for the input, where its protocol has one. */
+  messageId?: string;
   /** Someone at a terminal will answer the run's cards, or has asked it to wait for them. */
   attended?: boolean;
   askAgain?: string;

@@ -1,0 +1,15 @@
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { mcpServer } from '../mcp/server.ts';
+import { serveOnStdio } from '../stdio-agent.ts';
+
+export function mcp(reference: string): Promise<void> {
+  return serveOnStdio(reference, 'mcp', async (host) => {
+    const server = mcpServer(host);
+    const gone = new Promise<void>((resolve) => {
+      server.onclose = resolve;
+      process.stdin.once('end', resolve);
+    });
+    await server.connect(new StdioServerTransport());
+    await gone;
+  });
+}
