@@ -21,6 +21,15 @@ const DEFAULTS = {
   approveTimeout: 1_800_000,
   triggers: [],
   loop: { plan: true, check: true, maxSteps: 4 },
+  limits: {
+    dailyUsd: 25,
+    dailyTokens: Infinity,
+    dailyRuns: 1000,
+    stepTime: 3_600_000,
+    stepIdle: 600_000,
+    stepCalls: 500,
+    backlog: 10_000,
+  },
   memory: true,
   interfaces: { http: { port: 7700, host: '127.0.0.1' }, a2a: true, acp: true, mcp: true },
 };

@@ -18,6 +18,8 @@ export interface RunCard {
   permits?: ToolUse;
   /** That call, once it has been made. */
   made?: LedgerEntry;
+  /** That call is known to have been cut off, and is not merely still out. */
+  lost?: boolean;
   /** Why that call could not be made. */
   refusal?: string;
   /** The outcome that the Inbox has been given. */
@@ -41,7 +43,8 @@ export function cardsOf(events: readonly RunEvent[]): RunCard[] {
     if (event.type === 'call_refused') set(event.card, { refusal: event.reason });
   }
   for (const { told = [] } of eventsOf(events, ...STEP_NAMES)) for (const id of told) set(id, { told: true });
-  for (const entry of ledger) set(entry.card, { made: entry });
+  const cutOff = new Set([...cards.values()].map(({ card }) => card.cutOff?.call));
+  for (const entry of ledger) set(entry.card, { made: entry, lost: cutOff.has(entry.call) });
   return [...cards.values()].map((known) => ({ ...known, permits: permittedCall(known, ledger) }));
 }
 
@@ -57,11 +60,11 @@ export function isWaiting(events: readonly RunEvent[]): boolean {
 }
 
 /** What came of the call that a card permits. Undefined while that is still open. `over` says that the run is ending. */
-export function outcomeOf({ permits, made, refusal, told }: RunCard, over: boolean): CallOutcome | undefined {
+export function outcomeOf({ permits, made, lost, refusal, told }: RunCard, over: boolean): CallOutcome | undefined {
   if (!permits) return undefined;
   if (made?.result)
     return { status: made.result.ok ? 'worked' : 'failed', detail: clip(made.result.output, OUTCOME_DETAIL) };
-  if (made) return { status: 'unknown', detail: 'The call was cut off before it answered.' };
+  if (made) return lost || over ? { status: 'unknown', detail: 'The call was cut off before it answered.' } : undefined;
   if (refusal) return { status: 'not_run', detail: refusal };
   if (over) return { status: 'not_run', detail: 'The run ended first.' };
   return told && !isMcpTool(permits.tool)
