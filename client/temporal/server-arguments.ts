@@ -9,6 +9,8 @@ const DYNAMIC_CONFIG = {
   'history.visibilityProcessorMaxPollRPS': 1000,
   'history.timerProcessorMaxPollRPS': 1000,
   'history.timerProcessorMaxTimeShift': '10ms',
+  // At the default of 10 lists a second, which the Inboxes of a home share, each waits 100 ms.
+  'frontend.namespaceRPS.visibility': 1000,
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
   'system.enableActivityEagerExecution': true,
