@@ -1,9 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
+import { withoutControls } from '../domain/text.ts';
 import type { Fields, Log } from '../worker/log.ts';
 
 /** Text from models and tools must not move the cursor, retitle the window or reorder what a person reads. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, '');
+  return withoutControls(stripVTControlCharacters(text));
 }
 
 /** For people. Data for programs goes through `printJson`, or straight to stdout. */

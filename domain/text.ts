@@ -7,6 +7,11 @@ export function oneLine(text: string, limit: number): string {
   return clip(start.replace(/\s+/g, ' ').trim(), limit);
 }
 
+/** Drops what could move a cursor or reorder what a person reads. */
+export function withoutControls(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, '');
+}
+
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }

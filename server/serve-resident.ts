@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import type { Client } from '@temporalio/client';
 import type { Defer } from '../worker/clean-up.ts';
 import type { Log } from '../worker/log.ts';
@@ -27,6 +28,7 @@ export async function serveResident({ resident, client, port, log }: ServeOption
     ));
   if (api) {
     defer(api.close);
+    resident.page = api.url.replace(/0\.0\.0\.0|\[::\]/, hostname());
     log.info(`chat and API: ${api.url}`);
     log.info(`sign in: ${api.signInUrl}`);
   }

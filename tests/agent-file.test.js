@@ -19,6 +19,7 @@ const DEFAULTS = {
   allow: [],
   approve: [],
   approveTimeout: 1_800_000,
+  notify: [],
   triggers: [],
   loop: { plan: true, check: true, maxSteps: 4 },
   limits: {

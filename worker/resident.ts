@@ -11,6 +11,7 @@ import type { Defer } from './clean-up.ts';
 import { type AgentEvents, type Host, hostAgent } from './host.ts';
 import { LiveAgent } from './live-agent.ts';
 import type { Log } from './log.ts';
+import { startNotifier } from './notify/notifier.ts';
 import type { Backlog } from './scheduler.ts';
 import type { TemporalWorkers } from './temporal-workers.ts';
 import { startTriggers } from './triggers/index.ts';
@@ -29,6 +30,8 @@ export interface ResidentOptions {
 export class Resident {
   readonly runs: Runs;
   readonly events: AgentEvents = new EventEmitter();
+  /** The address of its page, which notifications link to. Whoever serves the page sets it. */
+  page: string | undefined;
   private readonly live: LiveAgent;
   private host: Host | undefined;
 
@@ -68,8 +71,10 @@ export class Resident {
     await live.refresh();
     defer((await claimName(live.current, temporal)).release);
     const hasPage = Boolean(live.current.spec.interfaces.http);
-    const canAsk = (): boolean => attended || hasPage || live.current.spec.report !== undefined;
+    const canAsk = (): boolean =>
+      attended || hasPage || live.current.spec.report !== undefined || live.current.spec.notify.length > 0;
     this.host = await hostAgent({ live, lock, workers, runs, log, events, canAsk }, defer);
+    defer(startNotifier({ live, host: this.host, events, client: workers.client, page: () => this.page, log }).stop);
 
     let triggers = startTriggers({ agent: live.current, runs, log });
     defer(() => triggers.stop());

@@ -75,7 +75,7 @@ export function parseAgentFile(file: string, text: string, world: Surroundings):
   };
 }
 
-/** Spells `env: [NAME]` and AGENTKIT_REPORT_* as `${NAME}`, so that they are checked and masked like any other. */
+/** Spells `env: [NAME]` and the AGENTKIT_* variables as `${NAME}`, so that they are checked and masked like any other. */
 function withImpliedVariables(keys: Record<string, unknown>, env: Environment): Record<string, unknown> {
   const written = Object.fromEntries(
     Object.entries(keys).filter(([key]) => key !== '$schema' && !key.startsWith('x-')),
@@ -87,6 +87,11 @@ function withImpliedVariables(keys: Record<string, unknown>, env: Environment): 
     const name = `AGENTKIT_REPORT_${field.toUpperCase()}`;
     const report = isBlank(written.report) || isOff(written.report) ? {} : written.report;
     if (env[name] && isMap(report)) written.report = { ...report, [field]: `\${${name}}` };
+  }
+  // As a list, so that a problem's path leads to the same place in what was written.
+  if (isMap(written.notify) && !isOff(written.notify)) written.notify = [written.notify];
+  if (env.AGENTKIT_PUBLIC_URL && Array.isArray(written.notify)) {
+    written.notify = written.notify.map((item) => (isMap(item) ? { link: '${AGENTKIT_PUBLIC_URL}', ...item } : item));
   }
   return written;
 }

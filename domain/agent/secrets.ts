@@ -1,3 +1,4 @@
+import { SERVICES } from './notify.ts';
 import type { VariableUse } from './variables.ts';
 
 const SECRET_WORD =
@@ -23,6 +24,7 @@ export function pickSecrets(
 }
 
 function looksSecret({ name, path, before }: VariableUse, value: string): boolean {
+  if (path[0] === 'notify' && SERVICES.some((service) => service === path.at(-1))) return true;
   const introduction = /([\w-]+)(?:=|: ?)$|\b(Bearer) $/.exec(before)?.slice(1).join('') ?? '';
   const isUrlPassword = /:\/\/[^\s/@]*:$/.test(before);
   const isNamedSecret = isUrlPassword || [name, String(path.at(-1)), introduction].some(isSecretName);

@@ -16,6 +16,7 @@ import {
 import { interfaces } from './interfaces.ts';
 import { limits } from './limits.ts';
 import { loop } from './loop.ts';
+import { notify } from './notify.ts';
 import { environment, tools } from './tools.ts';
 import { triggers } from './triggers.ts';
 
@@ -86,6 +87,7 @@ export const agentSpec = z
     approve: rules.describe("What needs a person's yes. Wins over allow."),
     approveTimeout: blankable(duration.prefault('30m')).describe('No answer in this time counts as no.'),
     report: report.describe('A manager to check in with.'),
+    notify: notify.describe('Where to send word of new cards: Slack, Discord, ntfy or a webhook.'),
     triggers: triggers.describe('What starts a run unasked.'),
     loop: loop.describe('The steps and limits of a run.'),
     limits: limits.describe('What the agent may use in a day, and in one step.'),

@@ -25,7 +25,7 @@ const catchUp = scalar(
   .meta({ type: ['string', 'boolean'] });
 
 // Not blankable: a secret that is blank by accident must not open the webhook.
-const secret = scalar(
+export const secret = scalar(
   (value) => value.trim() || undefined,
   'Write a secret that is not empty, such as "${WEBHOOK_SECRET}", or remove the key.',
 ).pipe(

@@ -1,7 +1,7 @@
 import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
 import { BlockList, isIP } from 'node:net';
 import type { Request } from 'express';
-import { Webhook } from 'standardwebhooks';
+import { standardWebhook } from '../../client/standard-webhook.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { bearerToken, hostOf } from '../access.ts';
 import { HttpError } from '../errors.ts';
@@ -34,11 +34,8 @@ export function refusal(request: Request, raw: Buffer, secret: string | undefine
 }
 
 function standardRefusal({ headers }: Request, raw: Buffer, secret: string): HttpError | undefined {
-  const verifier = secret.startsWith('whsec_')
-    ? new Webhook(secret)
-    : new Webhook(Buffer.from(secret), { format: 'raw' });
   try {
-    verifier.verify(raw, headers as Record<string, string>, { jsonParse: false });
+    standardWebhook(secret).verify(raw, headers as Record<string, string>, { jsonParse: false });
     return undefined;
   } catch (error) {
     return new HttpError(401, `The Standard Webhooks signature is refused: ${messageOf(error)}.`);
