@@ -26,6 +26,14 @@ export function program(): Command {
     .action(lazily(() => import('./commands/check.ts'), 'check'));
 
   root
+    .command('doctor')
+    .description('try the engine, its sign-in, the tool servers, the ports and Temporal, and say how to fix each')
+    .argument(...AGENT)
+    .option('-p, --port <port>', 'the HTTP port, if you run the agent with --port', wholeNumber(0, 65_535))
+    .option('--json', 'print the findings as JSON, one a line')
+    .action(lazily(() => import('./commands/doctor.ts'), 'doctor'));
+
+  root
     .command('run')
     .description('run an agent until it is stopped, or for one input')
     .argument(...AGENT)

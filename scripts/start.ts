@@ -5,6 +5,8 @@ import { UserError } from '../domain/errors.ts';
 import { AGENTKIT } from '../harness/agent-process.ts';
 import { runDemo } from './demo/demo.ts';
 
+// So that the example starts with no set-up. Nobody knows this value, so its webhook takes nothing until you set one.
+process.env.DESK_WEBHOOK_SECRET ??= crypto.randomUUID();
 const args = process.argv.slice(2);
 try {
   if (args.length > 0) process.exitCode = await runAgent();

@@ -9,6 +9,7 @@ import { approvalRoutes } from './approval-routes.ts';
 import { cardRoutes } from './card-routes.ts';
 import { errorsAsJson, noSuchRoute } from './errors.ts';
 import { type Address, type Listener, listen } from './listen.ts';
+import { Metrics } from './metrics.ts';
 import { pageRoutes } from './pages.ts';
 import { runRoutes } from './run-routes.ts';
 import { signInRoutes } from './sign-in.ts';
@@ -49,6 +50,9 @@ export async function serveAgent({
   const inbox = new Inbox(client);
   app.use(runRoutes(runs), cardRoutes(inbox, client), approvalRoutes(resident.agent, inbox, runs.store));
   if (resident.agent.spec.interfaces.a2a) app.use(a2aRoutes({ agent: () => resident.agent, runs, log }));
+  const metrics = new Metrics(inbox);
+  metrics.add(resident);
+  app.use(metrics.routes());
   app.use(noSuchRoute, errorsAsJson(log));
 
   const listener = await listen(app, address);

@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import type { Client } from '@temporalio/client';
+import { markPort } from '../client/agent/ports.ts';
 import type { Defer } from '../worker/clean-up.ts';
 import type { Log } from '../worker/log.ts';
 import type { Resident } from '../worker/resident.ts';
@@ -26,6 +27,8 @@ export async function serveResident({ resident, client, port, log }: ServeOption
         throw error;
       },
     ));
+  for (const fixed of [http && (port ?? http.port), webhooks?.port])
+    if (fixed) defer((await markPort(resident.agent, fixed)).release);
   if (api) {
     defer(api.close);
     resident.page = api.url.replace(/0\.0\.0\.0|\[::\]/, hostname());

@@ -7,7 +7,9 @@ import type { CallResult, Usage } from '../../domain/run/events.ts';
 export interface Engine {
   /** Throws a UserError if the engine is not installed. */
   start(options: EngineOptions): EngineProcess;
-  /** A phrase that says whose account a run would be charged to. */
+  /** Its program, which answers --version. Throws a UserError if it is not installed. */
+  command?(): [string, ...string[]];
+  /** A phrase that says whose account a run would be charged to. With no sign-in: "nobody", and then the fix. */
   billing(agent: Agent): Promise<string>;
 }
 

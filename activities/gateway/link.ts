@@ -15,7 +15,7 @@ const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 export interface LinkOptions {
   spec: Agent['spec']['tools'][string];
   agent: Agent;
-  holding: Lock;
+  holding?: Lock;
 }
 
 /** The wire to a tool server: a process of ours, or an address. */

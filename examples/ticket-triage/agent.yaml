@@ -9,6 +9,14 @@ goal: |
 instructions: instructions.md
 model: sonnet
 
+# The desk calls this for each new ticket, and for each later message on one.
+triggers:
+  - webhook: /hooks/ticket
+    secret: ${DESK_WEBHOOK_SECRET}
+    # One ticket's events run in order, in one conversation.
+    key: ticket.number
+    input: Triage the ticket that this event names.
+
 tools:
   desk:
     command: node

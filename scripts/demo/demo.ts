@@ -32,7 +32,12 @@ export async function runDemo(): Promise<void> {
     const model = await startScriptedModel(triageScript);
     defer(model.close);
     const token = randomBytes(24).toString('base64url');
-    const env = { ...scratchEnvironment(folder, model.url), AGENTKIT_TEMPORAL_BIN: temporal, AGENTKIT_TOKEN: token };
+    const env = {
+      ...scratchEnvironment(folder, model.url),
+      AGENTKIT_TEMPORAL_BIN: temporal,
+      AGENTKIT_TOKEN: token,
+      DESK_WEBHOOK_SECRET: token,
+    };
 
     print(`Serving a copy of ${EXAMPLE} from ${relative(PROJECT, agent)}, on a scripted model.`);
     const server = await serve({ agent, env, preferredPort: USUAL_PORT + number - 1, holding: lock }, defer);

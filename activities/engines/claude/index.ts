@@ -11,7 +11,7 @@ const statusSchema = z.object({
   apiKeySource: z.string().nullish(),
 });
 
-export const claude: Engine = { start: (options) => new ClaudeProcess(options), billing };
+export const claude: Engine = { start: (options) => new ClaudeProcess(options), command: claudeCommand, billing };
 
 async function billing(agent: Agent): Promise<string> {
   const [program, ...args] = claudeCommand();
