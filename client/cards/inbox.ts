@@ -67,7 +67,10 @@ export class Inbox {
     if (this.lookedAt === undefined) await this.absorb(PENDING);
     else {
       const since = new Date(this.lookedAt - OVERLAP_MS).toISOString();
-      await this.absorb(`${EVERYTHING} AND (StartTime > '${since}' OR CloseTime > '${since}')`);
+      // A SQL store gives open workflows a close time in 9999, so with no upper end this would read them all.
+      const closed = `CloseTime BETWEEN '${since}' AND '2200-01-01T00:00:00Z'`;
+      const opened = `ExecutionStatus = 'Running' AND StartTime > '${since}'`;
+      await Promise.all([opened, closed].map((change) => this.absorb(`${EVERYTHING} AND ${change}`)));
     }
     this.lookedAt = now;
     if (now - this.countedAt < RECOUNT_MS) return;

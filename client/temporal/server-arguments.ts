@@ -11,6 +11,8 @@ const DYNAMIC_CONFIG = {
   'history.timerProcessorMaxTimeShift': '10ms',
   // At the default of 10 lists a second, which the Inboxes of a home share, each waits 100 ms.
   'frontend.namespaceRPS.visibility': 1000,
+  // By default every waiting card stays in memory. Reading one back from the file takes a few milliseconds.
+  'history.hostLevelCacheMaxSize': 1000,
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
   'system.enableActivityEagerExecution': true,
