@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CardPage } from '../client/cards/card-index.ts';
+import type { CardPage } from '../domain/cards/filter.ts';
 import type { Sandbox } from '../harness/sandbox.ts';
 import { type Figure, formatted, median, timed, under } from './figure.ts';
 import { ASKS_FIRST, NotesAgent } from './notes-agent.ts';

@@ -3,6 +3,7 @@ import { Router } from 'express';
 import pMap from 'p-map';
 import * as z from 'zod';
 import { readAttachment } from '../client/cards/attachments.ts';
+import { AlreadySettledError } from '../client/cards/cards.ts';
 import type { Inbox } from '../client/cards/inbox.ts';
 import { writtenAnswer } from '../domain/cards/answer.ts';
 import { CARD_STATUSES, CARD_TYPES } from '../domain/cards/card.ts';
@@ -14,11 +15,17 @@ import { streamEvents, whileConnected } from './event-stream.ts';
 
 const ANSWERS_AT_ONCE = 8;
 
-const listQuery = z.object({
-  status: z.enum([...CARD_STATUSES, 'all']).optional(),
+const filterQuery = z.object({
   type: z.enum(CARD_TYPES).optional(),
   agent: z.string().optional(),
   q: z.string().max(500).optional(),
+  since: z.iso
+    .datetime({ offset: true, error: 'give a time, such as 2027-01-31T07:00:00Z' })
+    .transform((time) => new Date(time).toISOString())
+    .optional(),
+});
+const listQuery = filterQuery.extend({
+  status: z.enum([...CARD_STATUSES, 'all']).optional(),
   limit: z.coerce.number().int().min(1).max(500).default(50),
   cursor: z.string().optional(),
 });
@@ -32,6 +39,10 @@ export function cardRoutes(inbox: Inbox, client: Client): Router {
   router.get('/api/cards', async (request, response) => {
     const { limit, cursor, status, ...filter } = parse(listQuery, request.query);
     response.json(await inbox.list({ ...filter, status: status === 'all' ? undefined : status }, limit, cursor));
+  });
+
+  router.get('/api/cards/counts', async (request, response) => {
+    response.json(await inbox.tally(parse(filterQuery, request.query)));
   });
 
   router.get('/api/cards/events', async (_request, response) => {
@@ -48,7 +59,7 @@ export function cardRoutes(inbox: Inbox, client: Client): Router {
         return { id, status: 200, ...(await cards.answer(id, answer, senderOf(request, response))) };
       } catch (failure) {
         const [status, error] = explain(failure as Error);
-        return { id, status, error };
+        return { id, status, error, card: failure instanceof AlreadySettledError ? failure.card : undefined };
       }
     };
     response.json({ results: await pMap(answers, answerOne, { concurrency: ANSWERS_AT_ONCE }) });

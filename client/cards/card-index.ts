@@ -1,23 +1,8 @@
 import { EventEmitter } from 'node:events';
-import type { CardHeader, CardStatus, CardSummary, CardType, CardUpdate, Settlement } from '../../domain/cards/card.ts';
-import { inboxOrder, searchable, viewOf } from '../../domain/cards/view.ts';
+import type { CardHeader, CardSummary, CardUpdate, Settlement } from '../../domain/cards/card.ts';
+import { type CardFilter, type CardPage, type CardTally, matcher, searchText } from '../../domain/cards/filter.ts';
+import { inboxOrder, viewOf } from '../../domain/cards/view.ts';
 import { UserError } from '../../domain/errors.ts';
-
-export interface CardFilter {
-  status?: CardStatus;
-  type?: CardType;
-  agent?: string;
-  /** Words or parts of words, all of which must be in the title or the description. */
-  q?: string;
-}
-
-export interface CardPage {
-  cards: CardSummary[];
-  /** How many cards match, on all pages. */
-  total: number;
-  /** The cursor of the next page, if there is one. */
-  next?: string;
-}
 
 interface Entry {
   header?: CardHeader;
@@ -29,6 +14,8 @@ interface Entry {
 
 /** Cards in memory, because Temporal can neither sort them nor search within words. Facts may come in any order. */
 export class CardIndex extends EventEmitter<{ change: [CardSummary] }> {
+  /** What was over before this time is history, and learning it is no change. */
+  newsSince = '';
   private readonly entries = new Map<string, Entry>();
   private sorted: Entry[] = [];
   private inOrder = true;
@@ -48,24 +35,23 @@ export class CardIndex extends EventEmitter<{ change: [CardSummary] }> {
       this.sorted.push(entry);
       this.inOrder = false;
     }
+    const isNews =
+      entry.view?.status === 'pending' ||
+      !settlement ||
+      [settlement, update].some((fact) => fact && fact.at >= this.newsSince);
     entry.view = viewOf(header, settlement, update);
-    entry.text = searchable(`${entry.view.title}\n${entry.view.description}`);
-    this.emit('change', entry.view);
+    entry.text = searchText(entry.view);
+    if (isNews) this.emit('change', entry.view);
   }
 
   pendingIds(): string[] {
     return this.sorted.flatMap(({ view }) => (view?.status === 'pending' ? view.id : []));
   }
 
-  page({ status, type, agent, q = '' }: CardFilter, limit: number, cursor?: string): CardPage {
+  page(filter: CardFilter, limit: number, cursor?: string): CardPage {
     if (!this.inOrder) this.sorted.sort((a, b) => inboxOrder(a.view as CardSummary, b.view as CardSummary));
     this.inOrder = true;
-    const words = searchable(q).split(/\s+/).filter(Boolean);
-    const matching: CardSummary[] = [];
-    for (const { view, text = '' } of this.sorted) {
-      if (!view || (status && view.status !== status) || (type && view.type !== type)) continue;
-      if ((!agent || view.agent === agent) && words.every((word) => text.includes(word))) matching.push(view);
-    }
+    const matching = this.matching(filter);
 
     // By place in the order and not by count, so that answering the cards of one page skips none of the next.
     const last = cursor === undefined ? undefined : this.entries.get(cursor)?.view;
@@ -76,5 +62,18 @@ export class CardIndex extends EventEmitter<{ change: [CardSummary] }> {
       total: matching.length,
       next: rest.length > limit ? rest[limit - 1]?.id : undefined,
     };
+  }
+
+  tally(filter: Omit<CardFilter, 'status'>): CardTally {
+    const counts = { pending: 0, handled: 0, dismissed: 0, expired: 0 };
+    for (const { status } of this.matching(filter)) counts[status]++;
+    return { counts, agents: [...new Set(this.matching({}).map(({ agent }) => agent))].sort() };
+  }
+
+  private matching(filter: CardFilter): CardSummary[] {
+    const matches = matcher(filter);
+    const found: CardSummary[] = [];
+    for (const { view, text } of this.sorted) if (view && matches(view, text)) found.push(view);
+    return found;
   }
 }

@@ -10,7 +10,8 @@ import {
   closedFromOutside,
   type Settlement,
 } from '../../domain/cards/card.ts';
-import { type CardFilter, CardIndex, type CardPage } from './card-index.ts';
+import type { CardFilter, CardPage, CardTally } from '../../domain/cards/filter.ts';
+import { CardIndex } from './card-index.ts';
 import { Cards } from './cards.ts';
 
 const EVERYTHING = `WorkflowType IN ('${CARD_WORKFLOW}', '${CARD_UPDATE_WORKFLOW}')`;
@@ -42,6 +43,12 @@ export class Inbox {
     return this.index.page(filter, limit, cursor);
   }
 
+  async tally(filter: Omit<CardFilter, 'status'>): Promise<CardTally> {
+    await this.refresh();
+    await this.loadHistory();
+    return this.index.tally(filter);
+  }
+
   /** Each card that appears or changes from now on. Resolves once nothing can be missed. */
   async watch(signal: AbortSignal): Promise<AsyncIterable<[CardSummary]>> {
     await this.refresh();
@@ -64,8 +71,10 @@ export class Inbox {
 
   private async look(): Promise<void> {
     const now = Date.now();
-    if (this.lookedAt === undefined) await this.absorb(PENDING);
-    else {
+    if (this.lookedAt === undefined) {
+      this.index.newsSince = new Date(now - OVERLAP_MS).toISOString();
+      await this.absorb(PENDING);
+    } else {
       const since = new Date(this.lookedAt - OVERLAP_MS).toISOString();
       // A SQL store gives open workflows a close time in 9999, so with no upper end this would read them all.
       const closed = `CloseTime BETWEEN '${since}' AND '2200-01-01T00:00:00Z'`;

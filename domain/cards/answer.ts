@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { duration } from '../duration.ts';
 import { UserError } from '../errors.ts';
 import { parse } from '../validate.ts';
-import { type Answer, APPROVE, type Card, DISMISS, type Field, HAND_BACK } from './card.ts';
+import { type Answer, APPROVE, type Card, DISMISS, declines, type Field } from './card.ts';
 
 const LONGEST_GRANT_MS = 30 * 24 * 60 * 60 * 1000;
 const LONGEST_TEXT = 20_000;
@@ -35,16 +35,15 @@ export function answerTo(card: Card, written: WrittenAnswer): Answer {
   const absent = matching.find((name) => !Object.hasOwn(Object(input ?? card.call?.input), name));
   if (absent !== undefined) throw new UserError(`matching: the call has no argument named "${absent}".`);
 
-  // Saying no, or handing a card back, does not take a filled-in form.
-  const declines = !chosen || chosen.style === 'danger' || action === HAND_BACK;
+  const declined = !chosen || declines(chosen);
   const options = card.options?.map(({ id }) => id) ?? [];
-  if (option === undefined ? options.length > 0 && !declines : !options.includes(option)) {
+  if (option === undefined ? options.length > 0 && !declined : !options.includes(option)) {
     throw new UserError(
       options.length > 0 ? `option: choose one of ${options.join(', ')}.` : 'option: this card has none.',
     );
   }
   const form = z.strictObject(
-    Object.fromEntries((card.inputs ?? []).map((field) => [field.name, valueSchema(field, declines)])),
+    Object.fromEntries((card.inputs ?? []).map((field) => [field.name, valueSchema(field, declined)])),
   );
   const { values } = parse(z.object({ values: form }), { values: written.values ?? {} });
   return {
@@ -58,7 +57,7 @@ export function answerTo(card: Card, written: WrittenAnswer): Answer {
 }
 
 /** Text is accepted for every type, because that is all that a command line or a form has. */
-function valueSchema({ type, required, choices = [] }: Field, declines: boolean): z.ZodType {
+function valueSchema({ type, required, choices = [] }: Field, declined: boolean): z.ZodType {
   const text = z.string('give some text').max(LONGEST_TEXT);
   const schema = {
     text,
@@ -79,5 +78,5 @@ function valueSchema({ type, required, choices = [] }: Field, declines: boolean)
   }[type];
   const blankIsAbsent = (value: unknown): unknown =>
     typeof value === 'string' && !value.trim() ? undefined : (value ?? undefined);
-  return z.preprocess(blankIsAbsent, required && !declines ? schema : schema.optional());
+  return z.preprocess(blankIsAbsent, required && !declined ? schema : schema.optional());
 }

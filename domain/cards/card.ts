@@ -1,4 +1,5 @@
 import type { CommonWorkflowOptions } from '@temporalio/common';
+import { holdsHidden } from './hidden.ts';
 
 export const CARD_WORKFLOW = 'card';
 export const CARD_UPDATE_WORKFLOW = 'cardUpdate';
@@ -59,6 +60,8 @@ export interface CardHeader {
   tool?: string;
   /** The card that this one replaces: it was handed back, or had expired. */
   revises?: string;
+  /** Why a list is not enough to say yes to it: it has a form, or its call has hidden characters. */
+  mustOpen?: 'form' | 'hidden';
 }
 
 export interface CardBody {
@@ -122,6 +125,8 @@ export interface CardState {
   status: CardStatus;
   settledAt?: string;
   decision?: Decision;
+  /** The button that was pressed. */
+  chosen?: Action;
   outcome?: CallOutcome;
 }
 
@@ -160,7 +165,18 @@ export function cardWorkflowOptions(
 export function headerOf(card: Card): CardHeader {
   const { id, agent, role, run, type, priority, title, description, createdAt, expiresAt, actions, tool, revises } =
     card;
-  return { id, agent, role, run, type, priority, title, description, createdAt, expiresAt, actions, tool, revises };
+  const shown = { id, agent, role, run, type, priority, title, description, createdAt, expiresAt, actions, tool };
+  return { ...shown, revises, mustOpen: reasonToOpen(card) };
+}
+
+function reasonToOpen({ options, inputs, call }: CardBody): CardHeader['mustOpen'] {
+  if (options || inputs?.length) return 'form';
+  return holdsHidden(call?.input) ? 'hidden' : undefined;
+}
+
+/** Saying no, or handing a card back, does not take a filled-in form. */
+export function declines({ id, style }: Action): boolean {
+  return id === DISMISS || id === HAND_BACK || style === 'danger';
 }
 
 /** A card that was cancelled or terminated is a no, as a dismissed one is. */

@@ -11,7 +11,8 @@ export function viewOf<Made extends CardHeader>(
   const { status, at: settledAt, decision } = settlement;
   const canAskAgain = status === 'expired' && card.tool !== undefined;
   const actions = canAskAgain ? [{ id: ASK_AGAIN, label: 'Ask again', style: 'primary' as const }] : [];
-  return { ...current, actions, status, settledAt, decision, outcome: update?.outcome };
+  const chosen = card.actions.find(({ id }) => id === decision?.action);
+  return { ...current, actions, status, settledAt, decision, chosen, outcome: update?.outcome };
 }
 
 /** The most urgent first, and then the newest. */

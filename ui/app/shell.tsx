@@ -5,8 +5,10 @@ import { Link, useLocation } from 'wouter';
 import type { PAGE_PATHS } from '../../domain/pages.ts';
 import { IconButton } from '../components/button.tsx';
 import { toastError } from '../components/toast.tsx';
-import { useLiveCards, useWaitingCount } from '../data/live-cards.ts';
+import { useLiveCards } from '../data/live-cards.ts';
+import { useOutbox } from '../data/outbox.ts';
 import { signOut, useHealth, useSession } from '../data/session.ts';
+import { useWaitingCount } from '../data/waiting.ts';
 
 const SECTIONS: { path: (typeof PAGE_PATHS)[number]; label: string; icon: LucideIcon }[] = [
   { path: '/home', label: 'Home', icon: House },
@@ -20,6 +22,7 @@ const SECTIONS: { path: (typeof PAGE_PATHS)[number]; label: string; icon: Lucide
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const [location] = useLocation();
   const lost = useLiveCards();
+  useOutbox();
   const waiting = useWaitingCount();
   const name = useHealth().data?.agent ?? 'agentkit';
   const session = useSession().data;

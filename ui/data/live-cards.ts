@@ -1,15 +1,14 @@
-import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { CardSummary } from '../../domain/cards/card.ts';
-import { get, queryClient } from './api.ts';
-import { useEventStream, useIsVisible } from './event-stream.ts';
+import { queryClient } from './api.ts';
+import { useEventStream } from './event-stream.ts';
 import { createStore } from './store.ts';
 
 const RECOUNT_MS = 250;
-const HIDDEN_POLL_MS = 15_000;
 
 /** Queries whose key starts with this are fetched again soon after any card changes. */
 export const ON_CARD_CHANGE = 'on card change';
+export const WAITING_KEY = [ON_CARD_CHANGE, 'waiting'];
 
 /** The latest word on each card that changed since the stream opened. Lists lay it over what they fetched. */
 export const liveCards = createStore<ReadonlyMap<string, CardSummary>>(new Map());
@@ -25,7 +24,7 @@ export function useLiveCards(): boolean {
     onOpen() {
       setLost(false);
       // Anything may have changed while nobody listened, except that a settled card stays settled.
-      void queryClient.invalidateQueries();
+      void queryClient.cancelQueries().then(() => queryClient.invalidateQueries());
       liveCards.set(new Map([...liveCards.get()].filter(([, card]) => card.status !== 'pending')));
     },
   });
@@ -51,14 +50,4 @@ export function later(had: CardSummary, heard: CardSummary | undefined): CardSum
   const progress = ({ status, outcome }: CardSummary): number =>
     Number(status !== 'pending') + Number(Boolean(outcome));
   return heard && progress(heard) >= progress(had) ? heard : had;
-}
-
-export function useWaitingCount(): number | undefined {
-  return useQuery({
-    queryKey: [ON_CARD_CHANGE, 'waiting'],
-    queryFn: () => get<{ total: number }>('/api/cards', { status: 'pending', limit: 1 }),
-    // A hidden tab has no stream, but its title still shows the count.
-    refetchInterval: !useIsVisible() && HIDDEN_POLL_MS,
-    refetchIntervalInBackground: true,
-  }).data?.total;
 }

@@ -1,0 +1,114 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { Search } from 'lucide-react';
+import { type ReactNode, type Ref, useEffect, useEffectEvent, useState } from 'react';
+import { Link } from 'wouter';
+import { CARD_TYPES, type CardType } from '../../domain/cards/card.ts';
+import type { CardTally } from '../../domain/cards/filter.ts';
+import { TYPES } from '../cards/badges.tsx';
+import { get } from '../data/api.ts';
+import { ON_CARD_CHANGE } from '../data/live-cards.ts';
+import { useWaitingCount } from '../data/waiting.ts';
+import type { Address, Tab } from './address.ts';
+
+/** Safari allows only so many changes of address a second. */
+const TYPING_MS = 80;
+const COMPACT = new Intl.NumberFormat(undefined, { notation: 'compact' });
+
+export const TABS: [Tab, string][] = [
+  ['pending', 'Pending'],
+  ['handled', 'Handled'],
+  ['dismissed', 'Dismissed'],
+  ['all', 'All'],
+  ['expired', 'Expired'],
+];
+
+interface ToolbarProps {
+  address: Address;
+  search: Ref<HTMLInputElement>;
+  /** The other counts need the whole history, which must not hold up the first cards. */
+  listLoaded: boolean;
+}
+
+export function Toolbar({ address, search, listLoaded }: ToolbarProps): ReactNode {
+  const { type, agent, q } = address;
+  const pending = useWaitingCount({ type, agent, q });
+  const { data: tally } = useQuery({
+    queryKey: [ON_CARD_CHANGE, 'counts', { type, agent, q }],
+    queryFn: ({ signal }) => get<CardTally>('/api/cards/counts', { type, agent, q }, signal),
+    placeholderData: keepPreviousData,
+    enabled: listLoaded,
+  });
+  const all = tally && Object.values(tally.counts).reduce((sum, count) => sum + count);
+  const counts: Partial<Record<Tab, number>> = { ...tally?.counts, pending, all };
+  const agents = new Set([...(tally?.agents ?? []), ...(agent ? [agent] : [])]);
+
+  return (
+    <>
+      <nav className="inbox-tabs" aria-label="Status">
+        {TABS.filter(([tab]) => tab !== 'expired' || counts.expired || address.tab === tab).map(([tab, label]) => {
+          const count = counts[tab];
+          return (
+            <Link key={tab} href={address.hrefTo({ tab, card: undefined })} aria-current={tab === address.tab}>
+              {label}{' '}
+              <span>{count !== undefined && (count < 10_000 ? count.toLocaleString() : COMPACT.format(count))}</span>
+            </Link>
+          );
+        })}
+      </nav>
+      <search className="inbox-filters">
+        <SearchBox address={address} ref={search} />
+        <select
+          aria-label="Type"
+          data-set={!!type}
+          value={type ?? ''}
+          onChange={({ target }) => address.go({ type: (target.value as CardType) || undefined })}
+        >
+          <option value="">All types</option>
+          {CARD_TYPES.map((known) => (
+            <option key={known} value={known}>
+              {TYPES[known].label}
+            </option>
+          ))}
+        </select>
+        <select
+          aria-label="Agent"
+          data-set={!!agent}
+          value={agent ?? ''}
+          onChange={({ target }) => address.go({ agent: target.value })}
+        >
+          <option value="">All agents</option>
+          {[...agents].map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+      </search>
+    </>
+  );
+}
+
+function SearchBox({ address, ref }: { address: Address; ref: Ref<HTMLInputElement> }): ReactNode {
+  const [typed, setTyped] = useState<string>();
+  const apply = useEffectEvent((q: string) => {
+    address.go({ q }, { replace: true });
+    setTyped(undefined);
+  });
+  useEffect(() => {
+    if (typed === undefined) return;
+    const timer = setTimeout(() => apply(typed), TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  return (
+    <label>
+      <Search />
+      <input
+        ref={ref}
+        type="search"
+        aria-label="Search"
+        placeholder="Search"
+        maxLength={500}
+        value={typed ?? address.q ?? ''}
+        onChange={({ target }) => setTyped(target.value)}
+      />
+    </label>
+  );
+}
