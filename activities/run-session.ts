@@ -9,6 +9,7 @@ import { TurnCalls } from './gateway/turn-calls.ts';
 import { briefing } from './prompts/briefing.ts';
 import { stepMessage } from './prompts/steps.ts';
 import type { RunContext } from './run-context.ts';
+import { DraftWriter } from './state/draft-writer.ts';
 import { StepLimits } from './step-limits.ts';
 
 /** A run's talk with its engine. The process is only a cache: any turn can start over from the run's log. */
@@ -37,6 +38,7 @@ export class RunSession {
       request,
       settled.map(({ card }) => card.id),
     );
+    const drafts = this.draftWriter(request);
     const result = await lease.turn(
       stepMessage(request.task, context, settled),
       {
@@ -44,6 +46,7 @@ export class RunSession {
         onUnoffered: (call, input) => calls.noteUnoffered(call, input),
         callTool: (server, name, args) => calls.callTool(server, name, args),
         onThought: (text) => journal.note({ type: 'ceo_thinking', text }),
+        onDraft: drafts?.update.bind(drafts),
         onSignOfLife: () => limits.onSignOfLife(),
         onSession: async (session) => {
           this.lost = false;
@@ -52,6 +55,7 @@ export class RunSession {
       },
       limits.run.stopTurn,
     );
+    drafts?.close();
     if (result.failure) await this.close();
     if (result.failure?.kind === 'session-lost') this.lost = true;
     await calls.close();
@@ -63,6 +67,13 @@ export class RunSession {
     const { lease } = this;
     this.lease = undefined;
     await lease?.stop();
+  }
+
+  /** Only a chat is watched as it is written, and a check's verdict is not worth watching. */
+  private draftWriter({ task: { step } }: StepRequest): DraftWriter | undefined {
+    const { id, events, mask } = this.run.journal;
+    const watched = events[0].source === 'chat' && (step === 'plan' || step === 'act');
+    return watched ? new DraftWriter(this.store.draftPath(id), step, mask) : undefined;
   }
 
   private async open(): Promise<{ lease: Lease; context: string }> {

@@ -50,7 +50,7 @@ export async function takeStep(run: RunContext, session: RunSession, request: St
       await session.close();
       await journal.commit({ type: 'waiting', turn });
     }
-    if (taken?.type === 'reflect') bench.memory.learn(journal.id, taken.text);
+    if (taken?.type === 'reflect') await bench.memory.learn(journal.id, taken.text);
     return {
       reply: clip(taken?.text ?? '', REPLY_SHOWN_IN_TEMPORAL),
       costUsd: costOf(events),

@@ -62,6 +62,20 @@ export function program(): Command {
     .argument(...AGENT)
     .action(lazily(() => import('./commands/mcp.ts'), 'mcp'));
 
+  root
+    .command('serve')
+    .description('serve the pages for all your agents, and run those given')
+    .argument('[agent...]', 'the folders of agents to run in this process')
+    .addOption(
+      new Option('-p, --port <port>', "the manager's port; 0 picks a free one")
+        .argParser(wholeNumber(0, 65_535))
+        .env('AGENTMGR_PORT')
+        .default(4717),
+    )
+    .option('--host <host>', 'the address to listen on', '127.0.0.1')
+    .option('--json', 'print log lines as JSON, one a line')
+    .action(lazily(() => import('./commands/serve.ts'), 'serve'));
+
   for (const [name, description] of [
     ['pause', 'let an agent take no more steps; its inputs queue up'],
     ['resume', 'let it go on'],

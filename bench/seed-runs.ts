@@ -23,7 +23,7 @@ export async function seedRuns(sandbox: Sandbox, agent: Agent, model: string, co
     await store.accept(id, request);
     for (const event of events)
       await store.append(id, event.type === 'end' ? { ...event, id } : event, { durable: false });
-    memory.learn(id, `Customer ${number} wants notes to be short, and to name the ticket that they are about.`);
+    await memory.learn(id, `Customer ${number} wants notes to be short, and to name the ticket that they are about.`);
     await client.workflow.start(RUN_WORKFLOW, {
       ...runWorkflowOptions('seeded', { ...request, id }),
       workflowExecutionTimeout: 1,

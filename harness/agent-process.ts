@@ -35,7 +35,7 @@ export class AgentProcess {
   }
 
   get url(): string {
-    return /chat and API: ([^\s"]+)/.exec(this.stderr)?.[1] ?? '';
+    return /(?:manager|chat and API): ([^\s"]+)/.exec(this.stderr)?.[1] ?? '';
   }
 
   /** Waits for a line on stderr, and fails with all of it if the process ends first. */

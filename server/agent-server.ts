@@ -1,24 +1,24 @@
 import type { Client } from '@temporalio/client';
-import express from 'express';
+import { Directory } from '../client/agent/directory.ts';
 import { Inbox } from '../client/cards/inbox.ts';
+import type { Temporal } from '../client/temporal/connect.ts';
 import type { Log } from '../worker/log.ts';
 import type { Resident } from '../worker/resident.ts';
 import { a2aRoutes } from './a2a/routes.ts';
 import { sameSiteOnly } from './access.ts';
+import { newApp, ownerRoutes } from './app.ts';
 import { approvalRoutes } from './approval-routes.ts';
-import { cardRoutes } from './card-routes.ts';
 import { errorsAsJson, noSuchRoute } from './errors.ts';
 import { type Address, type Listener, listen } from './listen.ts';
 import { Metrics } from './metrics.ts';
-import { pageRoutes } from './pages.ts';
 import { runRoutes } from './run-routes.ts';
-import { signInRoutes } from './sign-in.ts';
 import { webhookRoutes } from './webhooks/routes.ts';
 
 export interface AgentServerOptions {
   resident: Resident;
   address: Address;
   client: Client;
+  temporal: Temporal;
   log: Log;
 }
 
@@ -27,15 +27,11 @@ export async function serveAgent({
   resident,
   address,
   client,
+  temporal,
   log,
 }: AgentServerOptions): Promise<Listener & { signInUrl: string }> {
   const { runs } = resident;
-  const signIn = signInRoutes();
-  const app = express().disable('x-powered-by').disable('etag');
-  app.use((_request, response, next) => {
-    response.set({ 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff' });
-    next();
-  });
+  const app = newApp();
   app.use(webhookRoutes({ agent: () => resident.agent, runs }));
   app.use(sameSiteOnly(address.host));
 
@@ -46,9 +42,12 @@ export async function serveAgent({
     const running = start ? { id, source: start.source, startedAt: start.t } : null;
     response.json({ ok: true, agent: name, engine, running, triggers: triggers.map((trigger) => trigger.label) });
   });
-  app.use(signIn.router, pageRoutes());
   const inbox = new Inbox(client);
-  app.use(runRoutes(runs), cardRoutes(inbox, client), approvalRoutes(resident.agent, inbox, runs.store));
+  const { spec, folder, stateFolder } = resident.agent;
+  const directory = new Directory(temporal, { name: spec.name, folder, stateFolder });
+  const owner = ownerRoutes({ directory, inbox, client, temporal });
+  app.use('/api', runRoutes(runs));
+  app.use(owner.router, approvalRoutes(resident.agent, inbox, runs.store));
   if (resident.agent.spec.interfaces.a2a) app.use(a2aRoutes({ agent: () => resident.agent, runs, log }));
   const metrics = new Metrics(inbox);
   metrics.add(resident);
@@ -56,5 +55,5 @@ export async function serveAgent({
   app.use(noSuchRoute, errorsAsJson(log));
 
   const listener = await listen(app, address);
-  return { ...listener, signInUrl: listener.url + signIn.path };
+  return { ...listener, signInUrl: listener.url + owner.signInPath };
 }

@@ -8,6 +8,8 @@ export interface StreamedEvent {
   data: unknown;
 }
 
+export type EventSource = (signal: AbortSignal) => AsyncIterable<StreamedEvent>;
+
 /** Aborts when the caller has gone. */
 export function whileConnected(response: Response): AbortSignal {
   const gone = new AbortController();
@@ -16,20 +18,23 @@ export function whileConnected(response: Response): AbortSignal {
   return gone.signal;
 }
 
-/** Sends server-sent events until they run out or the caller goes. */
-export async function streamEvents(
-  response: Response,
-  events: (signal: AbortSignal) => AsyncIterable<StreamedEvent>,
-): Promise<void> {
-  const signal = whileConnected(response);
+/** Sends the server-sent events of all the sources, until one of them runs out or the caller goes. */
+export async function streamEvents(response: Response, ...sources: EventSource[]): Promise<void> {
+  const over = new AbortController();
+  const signal = AbortSignal.any([over.signal, whileConnected(response)]);
   response.writeHead(200, { 'content-type': 'text/event-stream', 'x-accel-buffering': 'no' }).flushHeaders();
   const keepAlive = setInterval(() => response.write(':\n\n'), KEEP_ALIVE_MS);
-  try {
+  const forward = async (events: EventSource): Promise<void> => {
     for await (const { id, data } of events(signal)) {
+      signal.throwIfAborted();
       const frame = `${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`;
       if (!response.write(frame)) await once(response, 'drain', { signal });
     }
+  };
+  try {
+    await Promise.race(sources.map(forward));
   } finally {
+    over.abort();
     clearInterval(keepAlive);
     response.end();
   }

@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import type { Client } from '@temporalio/client';
 import { markPort } from '../client/agent/ports.ts';
+import type { Temporal } from '../client/temporal/connect.ts';
 import type { Defer } from '../worker/clean-up.ts';
 import type { Log } from '../worker/log.ts';
 import type { Resident } from '../worker/resident.ts';
@@ -10,15 +11,20 @@ import { serveWebhooks } from './webhooks/webhook-server.ts';
 export interface ServeOptions {
   resident: Resident;
   client: Client;
+  temporal: Temporal;
   /** In place of the agent's own HTTP port. */
   port?: number;
   log: Log;
 }
 
 /** Opens the ports that the agent's `interfaces` ask for: all of them, or none. */
-export async function serveResident({ resident, client, port, log }: ServeOptions, defer: Defer): Promise<void> {
+export async function serveResident(
+  { resident, client, temporal, port, log }: ServeOptions,
+  defer: Defer,
+): Promise<void> {
   const { http, webhooks } = resident.agent.spec.interfaces;
-  const api = http && (await serveAgent({ resident, client, address: { ...http, port: port ?? http.port }, log }));
+  const api =
+    http && (await serveAgent({ resident, client, temporal, address: { ...http, port: port ?? http.port }, log }));
   const hooks =
     webhooks &&
     (await serveWebhooks({ agent: () => resident.agent, address: webhooks, runs: resident.runs, log }).catch(

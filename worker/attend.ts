@@ -1,4 +1,5 @@
 import type { Agent } from '../client/agent/load.ts';
+import { isManagerUp } from '../client/agent/presence.ts';
 import { tryLock, waitForLock } from '../client/os/lock.ts';
 import { runResult } from '../client/runs/follow.ts';
 import type { Runs } from '../client/runs/runs.ts';
@@ -104,7 +105,15 @@ export class Attendant {
     this.workers ??= import('./temporal-workers.ts').then((module) => module.TemporalWorkers.connect(temporal, log));
     const [{ hostAgent }, workers] = await Promise.all([import('./host.ts'), this.workers]);
     const host = await hostAgent(
-      { live: new LiveAgent(agent, log), lock, workers, runs, log, canAsk: () => false, only: shift.runs },
+      {
+        live: new LiveAgent(agent, log),
+        lock,
+        workers,
+        runs,
+        log,
+        canAsk: () => isManagerUp(temporal),
+        only: shift.runs,
+      },
       defer,
     );
     // Most runs raise no card, and are spared a second worker's start.

@@ -1,7 +1,7 @@
 import { ftruncateSync, readFileSync, writeSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { namesFolder } from '../client/agent/known.ts';
+import { identityPath, namesFolder } from '../client/agent/known.ts';
 import type { Agent } from '../client/agent/load.ts';
 import { digest } from '../client/digest.ts';
 import { privateFolder } from '../client/home.ts';
@@ -49,7 +49,7 @@ export async function claimName(agent: Agent, temporal: Temporal): Promise<Lock>
 
 /** Their workflows would wait for ever on the old name's queue. */
 function refuseRenameWithOpenRuns({ spec: { name }, stateFolder }: Agent): void {
-  const path = join(stateFolder, 'identity.json');
+  const path = identityPath(stateFolder);
   const before = readJson<{ name: string }>(path)?.name;
   if (before === name) return;
   if (before !== undefined && !new RunStore(stateFolder).openRuns().next().done) {

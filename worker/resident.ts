@@ -1,11 +1,13 @@
 import { EventEmitter } from 'node:events';
 import type { Agent } from '../client/agent/load.ts';
+import { isManagerUp } from '../client/agent/presence.ts';
 import type { Lock } from '../client/os/lock.ts';
 import { Runs } from '../client/runs/runs.ts';
 import { RunStore } from '../client/runs/store.ts';
 import type { Temporal } from '../client/temporal/connect.ts';
 import { describeEvent } from '../domain/run/describe.ts';
 import type { RunEvent } from '../domain/run/events.ts';
+import { Announcer } from './announcer.ts';
 import { claimName } from './claim.ts';
 import type { Defer } from './clean-up.ts';
 import { type AgentEvents, type Host, hostAgent } from './host.ts';
@@ -72,7 +74,11 @@ export class Resident {
     defer((await claimName(live.current, temporal)).release);
     const hasPage = Boolean(live.current.spec.interfaces.http);
     const canAsk = (): boolean =>
-      attended || hasPage || live.current.spec.report !== undefined || live.current.spec.notify.length > 0;
+      attended ||
+      hasPage ||
+      live.current.spec.report !== undefined ||
+      live.current.spec.notify.length > 0 ||
+      isManagerUp(temporal);
     this.host = await hostAgent({ live, lock, workers, runs, log, events, canAsk }, defer);
     defer(startNotifier({ live, host: this.host, events, client: workers.client, page: () => this.page, log }).stop);
 
@@ -82,6 +88,8 @@ export class Resident {
       await triggers.stop();
       triggers = startTriggers({ agent, runs, log });
     });
+    const { backlog } = this.host;
+    await Announcer.start({ live, temporal, url: this.page, backlog, log }, defer);
     return this.host;
   }
 }

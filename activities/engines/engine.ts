@@ -48,6 +48,8 @@ export interface TurnHost {
   onSession(session: string): Promise<void>;
   /** What the model thinks, or says on its way to a call. */
   onThought(text: string): Promise<void>;
+  /** All so far of the block that the model is writing. Absent when nobody could be watching. */
+  onDraft?(kind: 'text' | 'thinking', text: string): void;
   /** The model called a tool that it was not offered, and the engine has refused it. */
   onUnoffered(call: Call, input: unknown): Promise<void>;
   /** Before each call of a built-in tool. */

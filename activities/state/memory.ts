@@ -1,6 +1,12 @@
-import { appendFileSync, existsSync, fstatSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, existsSync, fstatSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { digest } from '../../client/digest.ts';
 import { readBytes, withFile } from '../../client/os/json-lines.ts';
+import { waitForLock } from '../../client/os/lock.ts';
+import type { MemoryPage } from '../../domain/agent/presence.ts';
+import { searchable } from '../../domain/cards/view.ts';
+import { NotFoundError } from '../../domain/errors.ts';
 import { oneLine } from '../../domain/text.ts';
 
 const LESSON_CHARACTERS = 600;
@@ -9,7 +15,7 @@ const PINNED_CHARACTERS = 2000;
 const MOST_BYTES_A_CHARACTER = 3;
 const HEADING = /^## \d{4}-\d\d-\d\d/m;
 
-/** `memory.md`. We only ever append, in one write, so runs and a person's editor can share it without a lock. */
+/** `memory.md`. Runs only ever append, in one write, so a person's editor can share it. Pruning takes turns with them. */
 export class Memory {
   private readonly path: string;
 
@@ -37,13 +43,54 @@ export class Memory {
   }
 
   /** Keeps a reflect step's reply, once for each run. */
-  learn(run: string, reply: string): void {
+  async learn(run: string, reply: string): Promise<void> {
     // One line with no leading #, so that a lesson cannot pose as another entry.
     const lesson = oneLine(reply, LESSON_CHARACTERS).replace(/^[#\s]+/, '');
     if (/^[\s"'`*_.]*(nothing[\s"'`*_.!]*)?$/i.test(lesson)) return;
     const known = this.recall();
     if (known.includes(`(run ${run})`) || known.split('\n').includes(lesson)) return;
     const day = new Date().toISOString().slice(0, 10);
-    appendFileSync(this.path, `\n## ${day} (run ${run})\n${lesson}\n`, { mode: 0o600 });
+    await this.inTurn(() => appendFileSync(this.path, `\n## ${day} (run ${run})\n${lesson}\n`, { mode: 0o600 }));
   }
+
+  /** The newest lessons that have all the words of `q`. */
+  page({ q = '', limit }: { q?: string; limit: number }): MemoryPage {
+    const [pinned, ...entries] = this.sections();
+    const words = searchable(q).split(/\s+/).filter(Boolean);
+    const matching = entries.filter((entry) => words.every((word) => searchable(entry).includes(word)));
+    const lessons = matching.slice(-limit).map((entry) => {
+      const [heading = '', ...lines] = entry.split(/\r?\n/);
+      return { id: idOf(entry), heading: heading.slice('## '.length), text: lines.join('\n').trim() };
+    });
+    return { pinned: pinned.trim(), lessons: lessons.reverse(), total: matching.length };
+  }
+
+  /** Leaves every other byte as it is. */
+  forget(id: string): Promise<void> {
+    return this.inTurn(() => {
+      const [pinned, ...entries] = this.sections();
+      const kept = entries.filter((entry) => idOf(entry) !== id);
+      if (kept.length === entries.length) throw new NotFoundError('That lesson is no longer in the memory.');
+      writeFileAtomic.sync(this.path, pinned + kept.join(''));
+    });
+  }
+
+  private sections(): [pinned: string, ...lessons: string[]] {
+    const text = existsSync(this.path) ? readFileSync(this.path, 'utf8') : '';
+    const [first = '', ...rest] = text.split(new RegExp(`(?=${HEADING.source})`, 'm'));
+    return HEADING.test(first) ? ['', first, ...rest] : [first, ...rest];
+  }
+
+  private async inTurn(change: () => void): Promise<void> {
+    const lock = await waitForLock(join(dirname(this.path), 'memory.lock'));
+    try {
+      change();
+    } finally {
+      lock.release();
+    }
+  }
+}
+
+function idOf(entry: string): string {
+  return digest(entry.trim());
 }

@@ -17,7 +17,11 @@ export function holdOn(agent: Agent): Hold | undefined {
 /** The holds that the owner has set, whether by hand or by a limit. An outage is found out afresh by trying. */
 export function ownersHoldOn(agent: Agent): Hold | undefined {
   const day = localDay();
-  return readJson<Hold>(pausePath(agent)) ?? limitReached(usageOn(agent.stateFolder, day), agent.spec, day);
+  return pauseOn(agent) ?? limitReached(usageOn(agent.stateFolder, day), agent.spec, day);
+}
+
+export function pauseOn(agent: Located): Hold | undefined {
+  return readJson<Hold>(pausePath(agent));
 }
 
 /** For a caller that waits for its result, and so is better told now than queued. */

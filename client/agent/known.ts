@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { privateFolder } from '../home.ts';
+import { readJson } from '../os/json-file.ts';
 
 export interface KnownAgent {
   name: string;
@@ -13,14 +14,23 @@ export function namesFolder(): string {
   return join(privateFolder(), 'names');
 }
 
-/** The agents that have run from this home, and whose folders are still there. */
+/** Holds the name under which the folder ran last. */
+export function identityPath(stateFolder: string): string {
+  return join(stateFolder, 'identity.json');
+}
+
+/** The agents that have run from this home, and whose folders are still there. A name goes to its latest claim. */
 export function knownAgents(): KnownAgent[] {
   const files = existsSync(namesFolder()) ? readdirSync(namesFolder()) : [];
-  const agents = files.map((file): KnownAgent => {
-    const folder = readFileSync(join(namesFolder(), file), 'utf8');
-    return { name: file.replace(/\..*/, ''), folder, stateFolder: join(folder, '.agentkit') };
+  const claims = files.map((file) => {
+    const path = join(namesFolder(), file);
+    return { name: file.replace(/\..*/, ''), folder: readFileSync(path, 'utf8'), at: statSync(path).mtimeMs };
   });
-  return [...new Map(agents.map((agent) => [agent.folder, agent])).values()].filter(
-    ({ folder, stateFolder }) => folder && existsSync(stateFolder),
-  );
+  const agents = claims
+    .sort((a, b) => a.at - b.at)
+    .map(({ name, folder }): KnownAgent => ({ name, folder, stateFolder: join(folder, '.agentkit') }))
+    .filter(
+      ({ name, folder, stateFolder }) => folder && readJson<KnownAgent>(identityPath(stateFolder))?.name === name,
+    );
+  return [...new Map(agents.map((agent) => [agent.name, agent])).values()].sort((a, b) => a.name.localeCompare(b.name));
 }

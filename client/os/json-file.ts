@@ -1,11 +1,18 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { hasCode } from '../../domain/errors.ts';
 
 export function readJson<T>(path: string): T | undefined {
-  // A power cut can leave a file empty that was not written durably.
-  const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
-  return text ? (JSON.parse(text) as T) : undefined;
+  try {
+    // A power cut can leave a file empty that was not written durably.
+    const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
+    return text ? (JSON.parse(text) as T) : undefined;
+  } catch (error) {
+    // Another process has just removed it.
+    if (hasCode(error, 'ENOENT')) return undefined;
+    throw error;
+  }
 }
 
 /** A reader sees the old value or the new one, whatever is killed. */

@@ -1,7 +1,10 @@
 import { on } from 'node:events';
 import { watch } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Draft } from '../../domain/run/draft.ts';
 import type { Run, RunEvent } from '../../domain/run/events.ts';
 import { endOf } from '../../domain/run/summary.ts';
+import { readJson } from '../os/json-file.ts';
 import { readLines } from '../os/json-lines.ts';
 import type { RunStore } from './store.ts';
 
@@ -23,6 +26,18 @@ export async function* followRun(store: RunStore, id: string, signal?: AbortSign
   } finally {
     watcher.close();
     await changes.return?.();
+  }
+}
+
+/** What the model is writing in a run, each time that it grows. Ends only by throwing, when `signal` aborts. */
+export async function* followDraft(store: RunStore, id: string, signal: AbortSignal): AsyncGenerator<Draft> {
+  const path = store.draftPath(id);
+  signal.throwIfAborted();
+  const changes = on(watch(dirname(path), { signal }), 'change', { signal });
+  for (let last: Draft | undefined; ; await changes.next()) {
+    const draft = readJson<Draft>(path);
+    if (draft && draft.text !== last?.text) yield draft;
+    last = draft;
   }
 }
 

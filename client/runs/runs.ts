@@ -25,7 +25,7 @@ export class Runs {
   private open = { atMost: 0, countedAt: 0 };
 
   constructor(
-    private readonly agent: () => Agent,
+    private readonly agent: () => { spec: Pick<Agent['spec'], 'name' | 'limits'> },
     readonly store: RunStore,
     private readonly client: Client,
   ) {}

@@ -9,10 +9,12 @@ import { appendLine, readLines, readLinesBackward } from '../os/json-lines.ts';
 const RUN_ID = /^[a-z0-9][a-z0-9-]{0,63}$/;
 const LOG_ENDING = '.jsonl';
 
-interface IndexEntry {
+export interface IndexEntry {
   id: string;
   t: string;
   caller?: string;
+  /** The conversation, if the run is a message in one of the owner's chats. */
+  chat?: string;
 }
 
 export interface RunPage {
@@ -28,14 +30,16 @@ export interface RunPage {
 export class RunStore {
   private readonly logs: string;
   private readonly markers: string;
+  private readonly drafts: string;
   private readonly index: string;
   private lastAccepted = 0;
 
   constructor(stateFolder: string) {
     this.logs = join(stateFolder, 'runs');
     this.markers = join(stateFolder, 'open');
+    this.drafts = join(stateFolder, 'drafts');
     this.index = join(stateFolder, 'runs.index');
-    for (const folder of [this.logs, this.markers]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const folder of [this.logs, this.markers, this.drafts]) mkdirSync(folder, { recursive: true, mode: 0o700 });
     if (!existsSync(this.index)) {
       writeFileSync(join(stateFolder, '.gitignore'), '*\n');
       this.rebuildIndex();
@@ -49,7 +53,7 @@ export class RunStore {
     const t = new Date(this.lastAccepted).toISOString();
     writeFileSync(join(this.markers, id), '');
     await Promise.all([
-      appendLine(this.index, { id, t, caller: request.caller }, { durable: true }),
+      appendLine(this.index, indexEntry(id, t, request), { durable: true }),
       appendLine(this.logPath(id), { t, type: 'start', ...request }, { durable: true }),
     ]);
   }
@@ -89,12 +93,16 @@ export class RunStore {
   }
 
   countOpen(): number {
-    return readdirSync(this.markers).length;
+    return this.openIds().length;
+  }
+
+  openIds(): string[] {
+    return readdirSync(this.markers);
   }
 
   /** One at a time, so that a backlog of large inputs is never in memory at once. */
   *openRuns(): Generator<[string, RunHistory]> {
-    for (const id of readdirSync(this.markers)) {
+    for (const id of this.openIds()) {
       const history = this.find(id);
       if (history && !endOf(history)) yield [id, history];
       else if (history) rmSync(join(this.markers, id), { force: true });
@@ -105,10 +113,19 @@ export class RunStore {
   watchArrivals(): () => string[] {
     let offset = statSync(this.index).size;
     return () => {
-      const { records, next } = readLines<IndexEntry>(this.index, offset);
+      const { records, next } = this.readIndex(offset);
       offset = next;
       return records.map((entry) => entry.id);
     };
+  }
+
+  readIndex(offset: number): { records: IndexEntry[]; next: number } {
+    return readLines(this.index, offset);
+  }
+
+  /** Where the text that the model is writing is kept, until it is whole. */
+  draftPath(id: string): string {
+    return join(this.drafts, id);
   }
 
   logPath(id: string): string {
@@ -119,7 +136,7 @@ export class RunStore {
     const entries = readdirSync(this.logs).flatMap((name): IndexEntry[] => {
       const id = name.slice(0, -LOG_ENDING.length);
       const start = this.find(id)?.[0];
-      return start ? [{ id, t: start.t, caller: start.caller }] : [];
+      return start ? [indexEntry(id, start.t, start)] : [];
     });
     entries.sort((a, b) => a.t.localeCompare(b.t));
     const text = entries.map((entry) => `${JSON.stringify(entry)}\n`).join('');
@@ -127,4 +144,8 @@ export class RunStore {
     if (text) writeFileAtomic.sync(this.index, text, { mode: 0o600 });
     else writeFileSync(this.index, '', { flag: 'a', mode: 0o600 });
   }
+}
+
+function indexEntry(id: string, t: string, { caller, source, conversation }: RunRequest): IndexEntry {
+  return { id, t, caller, chat: (source === 'chat' && caller === undefined && conversation) || undefined };
 }

@@ -10,6 +10,8 @@ export interface ServerFiles {
   record: string;
   log: string;
   pid: string;
+  /** The port of the running server's UI, or empty. */
+  uiPort: string;
   /** Held while a process joins, so that the port is chosen once. */
   joinLock: string;
   /** Shared by every connected process. */
@@ -34,6 +36,7 @@ export function serverFiles(folder: string): ServerFiles {
     record: join(folder, 'server.json'),
     log: join(folder, 'server.log'),
     pid: join(folder, 'server.pid'),
+    uiPort: join(folder, 'ui.port'),
     joinLock: join(folder, 'join.lock'),
     usersLock: join(folder, 'users.lock'),
     keeperLock: join(folder, 'keeper.lock'),

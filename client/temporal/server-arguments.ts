@@ -1,4 +1,5 @@
 import { LOOPBACK } from './probes.ts';
+import { CODEC_PATH, UI_PATH } from './ui.ts';
 
 const DYNAMIC_CONFIG = {
   'frontend.enableServerVersionCheck': false,
@@ -21,9 +22,11 @@ const DYNAMIC_CONFIG = {
   'system.namespaceCacheRefreshInterval': '500ms',
 };
 
-export function serverArguments(database: string, port: number): string[] {
+export function serverArguments(database: string, port: number, uiPort: number | undefined): string[] {
+  const ui = ['--ui-port', String(uiPort), '--ui-public-path', UI_PATH, '--ui-codec-endpoint', CODEC_PATH];
   return [
-    ...['server', 'start-dev', '--headless', '--disable-config-file', '--disable-config-env'],
+    ...['server', 'start-dev', '--disable-config-file', '--disable-config-env'],
+    ...(uiPort === undefined ? ['--headless'] : ui),
     ...['--ip', LOOPBACK, '--port', String(port), '--db-filename', database],
     ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=FULL'],
     ...Object.entries(DYNAMIC_CONFIG).flatMap(([key, value]) => [

@@ -6,6 +6,7 @@ import { type Lock, waitForLock } from '../os/lock.ts';
 import type { ServerFiles } from './files.ts';
 import { isListening, isLocked } from './probes.ts';
 import { serverArguments } from './server-arguments.ts';
+import { freeUiPort } from './ui.ts';
 
 const POLL_MS = 10;
 const PORT_RELEASE_POLLS = 30;
@@ -17,7 +18,9 @@ export async function startServer(files: ServerFiles, binary: string, port: numb
   await requireFreePort(port);
   discardUnfinishedDatabase(files);
 
-  const server = spawnGuarded(binary, serverArguments(files.database, port), { env: process.env, holding });
+  const uiPort = await freeUiPort();
+  writeFileSync(files.uiPort, String(uiPort ?? ''));
+  const server = spawnGuarded(binary, serverArguments(files.database, port, uiPort), { env: process.env, holding });
   server.stdout.resume();
   writeFileSync(files.pid, `${server.pid}\n`);
   await untilListening(server, port);

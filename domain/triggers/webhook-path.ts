@@ -13,6 +13,7 @@ const RESERVED = [
   '/metrics',
   '/sign-in',
   '/temporal',
+  '/api/temporal',
 ];
 
 /** As Express matches a route: with `:name` and `*name`, in any case, and with or without a last slash. */

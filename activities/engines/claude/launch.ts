@@ -60,6 +60,7 @@ export function claudeArguments({ gateway, builtIns, hidden, agent, resume, budg
     '--verbose',
     '--input-format=stream-json',
     '--output-format=stream-json',
+    '--include-partial-messages',
     '--setting-sources=',
     '--strict-mcp-config',
     '--disable-slash-commands',

@@ -75,6 +75,13 @@ const messageSchema = z.discriminatedUnion('type', [
     type: z.literal('rate_limit_event'),
     rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),
   }),
+  z.object({
+    type: z.literal('stream_event'),
+    event: z.object({
+      delta: z.object({ text: z.string().optional(), thinking: z.string().optional() }).default({}),
+      type: z.string(),
+    }),
+  }),
   resultSchema,
 ]);
 

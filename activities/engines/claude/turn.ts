@@ -15,6 +15,7 @@ export class ClaudeTurn {
   private offered: string[] = [];
   private lastText = '';
   private unsaid = '';
+  private draft = '';
   private readonly omens: Omens = {};
   private interrupted = false;
 
@@ -76,6 +77,11 @@ export class ClaudeTurn {
       if (missing) throw new Error(`Claude Code could not reach the tools of "${missing.name}" through the gateway.`);
       this.offered = message.tools;
       await this.host.onSession(message.session_id);
+    } else if (message.type === 'stream_event') {
+      const { text, thinking } = message.event.delta;
+      if (message.event.type === 'content_block_start') this.draft = '';
+      this.draft += text ?? thinking ?? '';
+      if (text || thinking) this.host.onDraft?.(text ? 'text' : 'thinking', this.draft);
     } else if (message.type === 'assistant') {
       this.omens.apiError = message.error ?? undefined;
       if (!message.error) await Promise.all(message.message.content.map((block) => this.hear(block)));

@@ -1,0 +1,32 @@
+import { randomInt } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import getPort from 'get-port';
+import { serverFiles, serverFolder } from './files.ts';
+import { isLocked, LOOPBACK } from './probes.ts';
+
+export const UI_PATH = '/temporal';
+export const CODEC_PATH = `${UI_PATH}/codec`;
+
+/**
+ * The UI's port has no sign-in and answers any Host, so a web page that re-pointed its name at this machine could use
+ * it to end workflows. These are ports that the Fetch standard forbids every browser to connect to.
+ */
+const CLOSED_TO_BROWSERS = [1719, 1720, 1723, 3659, 4045, 6566, 6665, 6666, 6667, 6668, 6669, 6697, 10_080];
+
+/** Undefined if they are all taken. */
+export async function freeUiPort(): Promise<number | undefined> {
+  // A random start, so that homes that start together seldom choose the same.
+  const start = randomInt(CLOSED_TO_BROWSERS.length);
+  const port = await getPort({
+    host: LOOPBACK,
+    port: [...CLOSED_TO_BROWSERS.slice(start), ...CLOSED_TO_BROWSERS.slice(0, start)],
+  });
+  return CLOSED_TO_BROWSERS.includes(port) ? port : undefined;
+}
+
+/** Where the embedded server's UI is, while that server is up and has one. */
+export function embeddedUiUrl(): string | undefined {
+  const { readyLock, uiPort } = serverFiles(serverFolder(process.env));
+  const port = isLocked(readyLock, { shared: true }) && existsSync(uiPort) && readFileSync(uiPort, 'utf8');
+  return port ? `http://${LOOPBACK}:${port}` : undefined;
+}

@@ -1,0 +1,74 @@
+import type { Payload } from '@temporalio/common';
+import { parse as parseCookies, serialize } from 'cookie';
+import express, { type RequestHandler, Router } from 'express';
+import * as z from 'zod';
+import type { Temporal } from '../client/temporal/connect.ts';
+import { CODEC_PATH, embeddedUiUrl, UI_PATH } from '../client/temporal/ui.ts';
+import { parse } from '../domain/validate.ts';
+import { allow } from './access.ts';
+import { HttpError } from './errors.ts';
+
+/** The UI renders Markdown that a model wrote, and must fetch nothing that it names. */
+const CONTENT_SECURITY_POLICY = "default-src 'self' 'unsafe-inline' data: blob:; frame-ancestors 'self'";
+const NONE_EXTERNAL =
+  'There is no Temporal UI here, because this is not the embedded server. Set AGENTKIT_TEMPORAL_UI to the address of yours.';
+const NONE_EMBEDDED =
+  'The embedded Temporal server has no UI at present: it is restarting, or found no port for one. See docs/temporal.md.';
+
+const bytes = z.base64().transform((text) => Buffer.from(text, 'base64'));
+const codecBody = z.object({
+  payloads: z.array(z.object({ metadata: z.record(z.string(), bytes).optional(), data: bytes.optional() })),
+});
+
+/** Temporal's UI behind our sign-in, with the endpoint through which it reads payloads. */
+export function temporalUiRoutes({ embedded, namespace, dataConverter }: Temporal): Router {
+  const external = embedded ? undefined : process.env.AGENTKIT_TEMPORAL_UI?.replace(/\/+$/, '');
+  const none = embedded ? NONE_EMBEDDED : NONE_EXTERNAL;
+  const router = Router().use([UI_PATH, '/api/temporal'], allow('owner'));
+  let proxy: Promise<RequestHandler> | undefined;
+
+  router.get('/api/temporal', (_request, response) => {
+    const base = embedded ? embeddedUiUrl() && UI_PATH : external;
+    response.json(base ? { workflows: `${base}/namespaces/${encodeURIComponent(namespace)}/workflows` } : { none });
+  });
+
+  // There is no `encode`, so the UI cannot forge an input or a decision.
+  router.post(`${CODEC_PATH}/decode`, express.json({ limit: '50mb' }), async (request, response) => {
+    let payloads: Payload[] = parse(codecBody, request.body ?? {}).payloads;
+    for (const codec of dataConverter.payloadCodecs ?? []) payloads = await codec.decode(payloads);
+    response.json({ payloads: payloads.map(asJson) });
+  });
+
+  router.all(`${UI_PATH}{/*rest}`, async (request, response, next) => {
+    if (external) return response.redirect(external + request.url.slice(UI_PATH.length));
+    if (!embedded || !embeddedUiUrl()) throw new HttpError(404, none);
+    // Its port is open to every user of the machine, so our credentials stay here.
+    const { _csrf = '' } = parseCookies(request.get('cookie') ?? '');
+    request.headers.cookie = serialize('_csrf', _csrf);
+    delete request.headers.authorization;
+    proxy ??= openProxy();
+    await (await proxy)(request, response, next);
+  });
+
+  return router;
+}
+
+async function openProxy(): Promise<RequestHandler> {
+  const { createProxyMiddleware } = await import('http-proxy-middleware');
+  return createProxyMiddleware({
+    router: embeddedUiUrl,
+    on: {
+      proxyRes({ headers }) {
+        headers['content-security-policy'] = CONTENT_SECURITY_POLICY;
+      },
+    },
+  });
+}
+
+function asJson({ metadata, data }: Payload): object {
+  const base64 = (value: Uint8Array): string => Buffer.from(value).toString('base64');
+  return {
+    metadata: Object.fromEntries(Object.entries(metadata ?? {}).map(([name, value]) => [name, base64(value)])),
+    data: data && base64(data),
+  };
+}
