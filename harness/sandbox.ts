@@ -76,6 +76,11 @@ export class Sandbox {
     return this.launch(['run', agent], options).said(/ is running\./);
   }
 
+  /** Starts `agentkit serve` on a free port, and waits until the manager answers. */
+  manage(agents: string[] = [], options?: LaunchOptions): Promise<AgentProcess> {
+    return this.launch(['serve', '--port=0', ...agents], options).said(/sign in: /);
+  }
+
   async stopAll(): Promise<void> {
     await Promise.all(this.launched.splice(0).map((launched) => launched.stop('SIGKILL')));
   }

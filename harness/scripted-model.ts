@@ -18,10 +18,16 @@ export interface Asked {
   body: string;
 }
 
+interface Said {
+  thinking?: string;
+  text?: string;
+  /** In place of `text`: written bit by bit, as fast as the pieces come. */
+  pieces?: AsyncIterable<string>;
+  calls?: { tool: string; input: unknown }[];
+}
+
 export type Reply =
-  | string
-  | { text?: string; calls: { tool: string; input: unknown }[] }
-  | { status: number; error: { type: string; message: string }; headers?: Record<string, string> };
+  string | Said | { status: number; error: { type: string; message: string }; headers?: Record<string, string> };
 
 /** Undefined falls back to a plain, successful answer for the step. */
 export type Script = (asked: Asked) => Reply | undefined | Promise<Reply | undefined>;
@@ -54,7 +60,7 @@ export async function startScriptedModel(script: Script = () => undefined): Prom
     if (body === undefined) return;
     const asked = understand(body);
     model.requests.push(asked);
-    send(response, (await model.script(asked)) ?? PLAIN_ANSWERS[asked.step ?? ''] ?? 'The work is done.', body);
+    await send(response, (await model.script(asked)) ?? PLAIN_ANSWERS[asked.step ?? ''] ?? 'The work is done.', body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const model: ScriptedModel = {
@@ -97,48 +103,49 @@ function blocksOf({ content = [] }: Block): Block[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
 }
 
-function send(response: ServerResponse, reply: Reply, request: string): void {
+async function send(response: ServerResponse, reply: Reply, request: string): Promise<void> {
   if (typeof reply !== 'string' && 'status' in reply) {
     response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
     response.end(JSON.stringify({ type: 'error', error: reply.error }));
     return;
   }
-  const { text, calls } = typeof reply === 'string' ? { text: reply, calls: [] } : reply;
-  const blocks = [
-    ...(text === undefined
-      ? []
-      : [
-          [
-            { type: 'text', text: '' },
-            { type: 'text_delta', text },
-          ],
-        ]),
-    ...calls.map(({ tool, input }) => [
-      { type: 'tool_use', id: newId('toolu'), name: tool, input: {} },
-      { type: 'input_json_delta', partial_json: JSON.stringify(input) },
-    ]),
-  ];
+  const write = (event: { type: string } & Record<string, unknown>): void =>
+    void response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+  let index = 0;
+  const block = async (
+    start: object,
+    parts: Iterable<string> | AsyncIterable<string>,
+    type: string,
+    key: string,
+  ): Promise<void> => {
+    write({ type: 'content_block_start', index, content_block: start });
+    for await (const part of parts) write({ type: 'content_block_delta', index, delta: { type, [key]: part } });
+    write({ type: 'content_block_stop', index: index++ });
+  };
+  const { text, calls = [], thinking, pieces }: Said = typeof reply === 'string' ? { text: reply } : reply;
   const model = /"model":"([^"]+)"/.exec(request)?.[1];
   const usage = { input_tokens: 1000, output_tokens: 0 };
-  const events = [
-    {
-      type: 'message_start',
-      message: { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage },
-    },
-    ...blocks.flatMap(([block, delta], index) => [
-      { type: 'content_block_start', index, content_block: block },
-      { type: 'content_block_delta', index, delta },
-      { type: 'content_block_stop', index },
-    ]),
-    {
-      type: 'message_delta',
-      delta: { stop_reason: calls.length ? 'tool_use' : 'end_turn' },
-      usage: { output_tokens: 100 },
-    },
-    { type: 'message_stop' },
-  ];
+
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+  write({
+    type: 'message_start',
+    message: { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage },
+  });
+  if (thinking)
+    await block({ type: 'thinking', thinking: '', signature: 'made-up' }, [thinking], 'thinking_delta', 'thinking');
+  const words = pieces ?? (text === undefined ? undefined : [text]);
+  if (words) await block({ type: 'text', text: '' }, words, 'text_delta', 'text');
+  for (const { tool, input } of calls) {
+    const start = { type: 'tool_use', id: newId('toolu'), name: tool, input: {} };
+    await block(start, [JSON.stringify(input)], 'input_json_delta', 'partial_json');
+  }
+  write({
+    type: 'message_delta',
+    delta: { stop_reason: calls.length ? 'tool_use' : 'end_turn' },
+    usage: { output_tokens: 100 },
+  });
+  write({ type: 'message_stop' });
+  response.end();
 }
 
 function newId(prefix: string): string {
