@@ -3,8 +3,11 @@ import type { StepRequest } from '../domain/run/activities.ts';
 import type { RunCard } from '../domain/run/cards.ts';
 import { eventsOf, STEP_NAMES } from '../domain/run/events.ts';
 import { costOf, type RunSummary, summarize } from '../domain/run/summary.ts';
+import { NOTHING_USED, subtractUsage } from '../domain/run/usage.ts';
+import { abortable } from './abortable.ts';
 import type { TurnResult } from './engines/engine.ts';
 import type { Lease } from './engines/pool.ts';
+import { ServerAwayError } from './gateway/tool-server.ts';
 import { TurnCalls } from './gateway/turn-calls.ts';
 import { briefing } from './prompts/briefing.ts';
 import { stepMessage } from './prompts/steps.ts';
@@ -28,7 +31,8 @@ export class RunSession {
 
   async turn(request: StepRequest, settled: RunCard[]): Promise<TurnResult> {
     const { journal, bench, stopTurn } = this.run;
-    await abortable(bench.toolbox.ready(), stopTurn);
+    const away = await abortable(bench.toolbox.ready(), stopTurn).catch(unlessAway);
+    if (away) return { text: '', usage: NOTHING_USED, failure: { kind: 'tool-server', message: away.message } };
     const { lease, context } = this.lease?.alive ? { lease: this.lease, context: '' } : await this.open();
     stopTurn.throwIfAborted();
 
@@ -38,6 +42,7 @@ export class RunSession {
       request,
       settled.map(({ card }) => card.id),
     );
+    let booked = NOTHING_USED;
     const drafts = this.draftWriter(request);
     const result = await lease.turn(
       stepMessage(request.task, context, settled),
@@ -47,6 +52,10 @@ export class RunSession {
         callTool: (server, name, args) => calls.callTool(server, name, args),
         onThought: (text) => journal.note({ type: 'ceo_thinking', text }),
         onDraft: drafts?.update.bind(drafts),
+        onSpent: (soFar) => {
+          journal.note({ type: 'spent', usage: subtractUsage(soFar, booked) }).catch(() => {});
+          booked = soFar;
+        },
         onSignOfLife: () => limits.onSignOfLife(),
         onSession: async (session) => {
           this.lost = false;
@@ -60,7 +69,11 @@ export class RunSession {
     if (result.failure?.kind === 'session-lost') this.lost = true;
     await calls.close();
     limits.end();
-    return { ...result, failure: result.failure && (limits.reached ?? result.failure) };
+    return {
+      ...result,
+      usage: subtractUsage(result.usage, booked),
+      failure: result.failure && (limits.reached ?? result.failure),
+    };
   }
 
   async close(): Promise<void> {
@@ -109,11 +122,7 @@ export class RunSession {
   }
 }
 
-function abortable(work: Promise<void>, signal: AbortSignal): Promise<void> {
-  signal.throwIfAborted();
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener('abort', abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
+function unlessAway(error: unknown): ServerAwayError {
+  if (error instanceof ServerAwayError) return error;
+  throw error;
 }

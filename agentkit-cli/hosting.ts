@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Agent } from '../client/agent/load.ts';
-import { tryLock, waitForLock } from '../client/os/lock.ts';
+import { tryLock } from '../client/os/lock.ts';
 import type { Temporal } from '../client/temporal/connect.ts';
 import { serveResident } from '../server/serve-resident.ts';
 import { folderLockPath } from '../worker/claim.ts';
@@ -55,7 +55,7 @@ export function reside(
         () => true,
         () => false,
       );
-      lock = await waitForLock(folderLockPath(agent), { signal: stopping }).catch(() => undefined);
+      lock = await resident.standBy(stopping);
       if (!lock) return;
     }
     try {

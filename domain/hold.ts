@@ -1,9 +1,9 @@
 import type { AgentSpec } from './agent/spec.ts';
 import { dollars, plural } from './text.ts';
 
-export const OUTAGE_KINDS = ['overloaded', 'hung', 'usage-limit', 'sign-in', 'credit'] as const;
+export const OUTAGE_KINDS = ['overloaded', 'hung', 'tool-server', 'usage-limit', 'sign-in', 'credit'] as const;
 
-/** The model cannot be used for now, through no fault of any one run. */
+/** The model or a tool server cannot be used for now, through no fault of any one run. */
 export interface Outage {
   kind: (typeof OUTAGE_KINDS)[number];
   /** What happened and, if a person can mend it, how. */
@@ -54,5 +54,5 @@ export function isOutage<Thing extends { kind: string }>(thing: Thing): thing is
 
 /** Whether it tends to pass by itself within minutes. */
 export function isBrief({ kind }: { kind: string }): boolean {
-  return kind === 'overloaded' || kind === 'hung';
+  return kind === 'overloaded' || kind === 'hung' || kind === 'tool-server';
 }

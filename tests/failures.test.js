@@ -1,7 +1,8 @@
+import { rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import getPort from 'get-port';
 import { until } from '../harness/until.ts';
-import { calling, ofType, pending, submit, useSandbox } from './support/agents.js';
+import { calling, DESK_SERVER, ofType, pending, submit, useSandbox } from './support/agents.js';
 import { expectOutageSatOut, expectUsageLimitSatOut, OUTAGES } from './support/outages.js';
 
 const t = useSandbox();
@@ -46,6 +47,21 @@ test('a crashed tool server is started again', async () => {
     { isError: true, text: expect.stringContaining('"desk" gave no answer') },
     { isError: false, text: 'found second' },
   ]);
+});
+
+test('runs wait for a tool server that worked before and does not start now', async () => {
+  const tools = { desk: { command: 'sh', args: ['./start.sh'] } };
+  const agent = t.agent({ ...quick, tools }, { 'start.sh': `test -e away || exec node ${DESK_SERVER}` });
+  const server = await t.sandbox.serve(agent.folder);
+  await server.post('/api/runs');
+  writeFileSync(agent.path('work/away'), '');
+  process.kill(t.toolServers()[0].pid, 'SIGKILL');
+  await until(async () => t.toolServers().length === 0 && (await server.get('/api/health')).status);
+  const ids = [await submit(server, 'one'), await submit(server, 'two')];
+  await server.said(/Runs are waiting\. The tool server "desk"/);
+
+  rmSync(agent.path('work/away'));
+  for (const id of ids) expect((await agent.ended(id)).status).toBe('done');
 });
 
 test('repeated failures make one alert with a count, over a restart too, and a new one once it is dealt with', async () => {

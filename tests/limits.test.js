@@ -48,6 +48,19 @@ test("one step cannot run past the day's budget, and goes on when that is raised
   expect(await agent.ended(id)).toMatchObject({ status: 'done', costUsd: 0.015 });
 });
 
+test('what a long turn has spent counts even if it is killed, also in a resumed session', async () => {
+  const agent = t.agent({ ...quick, desk: true, allow: ['mcp__desk__*'] });
+  const server = await t.sandbox.serve(agent.folder);
+  await server.post('/api/chat', { message: 'first', conversation: 'c' });
+  t.model.script = calling([['mcp__desk__search', { query: 'slow', hold: 'search' }]]);
+  const { id } = (await server.post('/api/chat?wait=false', { message: 'second', conversation: 'c' })).body;
+  await until(() => ofType(agent.log(id), 'spent').length > 0);
+  for (const { pid } of t.engines()) process.kill(pid, 'SIGKILL');
+  agent.release('search');
+
+  expect((await agent.ended(id)).costUsd).toBeCloseTo((t.model.requests.length - 1) * 0.003, 6);
+});
+
 test('a step is stopped at its limit of calls or of time, but a slow call is not taken for a hung engine', async () => {
   const agent = t.agent({
     ...quick,
@@ -116,6 +129,8 @@ test('a saved definition applies to the next run; a broken one keeps the last go
   expect(await run()).toContain('found it');
   await server.said(/last good one stays in force.*aprove/s);
   expect(await pending(server, agent, 1)).toMatchObject([{ description: expect.stringContaining('aprove') }]);
+  t.agent({ ...spec, name: agent.name, workdir: 'how.md/below' });
+  await until(async () => (await pending(server, agent, 1))[0].description.includes('ENOTDIR'));
   t.agent({ ...spec, name: agent.name });
   await pending(server, agent, 0);
 });

@@ -18,6 +18,8 @@ export class LiveAgent {
   /** What is wrong with the files as they are saved now. */
   problem: { message: string; since: number } | undefined;
   private seen = '';
+  /** The mend for a file that does not load may be a new file, which is in no list yet. */
+  private unreadable = false;
   private readonly listeners: ((agent: Agent) => void | Promise<void>)[] = [];
   private refreshing = Promise.resolve();
 
@@ -36,26 +38,30 @@ export class LiveAgent {
     return this.refreshing;
   }
 
+  private async apply(agent: Agent): Promise<void> {
+    this.current = agent;
+    for (const listener of this.listeners) await listener(agent);
+  }
+
   private async reload(): Promise<void> {
     const before = this.current;
     try {
       const stamps = before.definitionFiles.map((path) => statSync(path, { throwIfNoEntry: false })?.ctimeMs).join();
-      // The mend for a broken file may be a new file, which is in no list yet.
-      if (stamps === this.seen && !this.problem) return;
+      if (stamps === this.seen && !this.unreadable) return;
       this.seen = stamps;
+      this.unreadable = true;
       const saved = loadRunnable(before.file);
+      this.unreadable = false;
       if (saved.spec.name !== before.spec.name)
         throw new UserError('The name cannot change while the agent runs. Change it back, or restart the agent.');
+      const changed = !isDeepStrictEqual(saved, before);
+      if (changed) await this.apply(saved).catch((error) => this.apply(before).then(() => Promise.reject(error)));
       this.problem = undefined;
-      if (isDeepStrictEqual(saved, before)) return;
-
-      this.current = saved;
-      for (const listener of this.listeners) await listener(saved);
+      if (!changed) return;
       this.log.info('The saved definition applies from the next run on.');
       if (!isDeepStrictEqual(saved.spec.interfaces, before.spec.interfaces))
         this.log.warn('The change to interfaces takes a restart.');
     } catch (error) {
-      this.current = before;
       const message = messageOf(error);
       if (message === this.problem?.message) return;
       this.problem = { message, since: Date.now() };

@@ -1,14 +1,14 @@
 import { EventEmitter } from 'node:events';
 import type { Agent } from '../client/agent/load.ts';
 import { isManagerUp } from '../client/agent/presence.ts';
-import type { Lock } from '../client/os/lock.ts';
+import { type Lock, waitForLock } from '../client/os/lock.ts';
 import { Runs } from '../client/runs/runs.ts';
 import { RunStore } from '../client/runs/store.ts';
 import type { Temporal } from '../client/temporal/connect.ts';
 import { describeEvent } from '../domain/run/describe.ts';
 import type { RunEvent } from '../domain/run/events.ts';
 import { Announcer } from './announcer.ts';
-import { claimName } from './claim.ts';
+import { claimName, folderLockPath } from './claim.ts';
 import type { Defer } from './clean-up.ts';
 import { type AgentEvents, type Host, hostAgent } from './host.ts';
 import { LiveAgent } from './live-agent.ts';
@@ -63,6 +63,14 @@ export class Resident {
   /** Undefined while another process does the work. */
   backlog(): Backlog | undefined {
     return this.host?.backlog();
+  }
+
+  /** Waits for the folder's lock. Meanwhile its ports follow the saved definition, as a rotated webhook secret must. */
+  async standBy(signal: AbortSignal): Promise<Lock | undefined> {
+    const following = setInterval(() => this.live.refresh(), 1000);
+    const lock = await waitForLock(folderLockPath(this.agent), { signal }).catch(() => undefined);
+    clearInterval(following);
+    return lock;
   }
 
   /** Takes over the agent's runs and triggers, and `lock` with them, until the caller cleans up. */

@@ -1,6 +1,6 @@
+import { probeModel, probeTools } from '../activities/probes.ts';
 import type { Workbench } from '../activities/workbench.ts';
 import { holdOn, outageOf, setOutage } from '../client/agent/holds.ts';
-import { addUsage } from '../client/agent/usage.ts';
 import type { Alert, Alerts } from '../client/cards/alerts.ts';
 import { messageOf } from '../domain/errors.ts';
 import { type Hold, isBrief, isOutage, type Outage } from '../domain/hold.ts';
@@ -11,12 +11,12 @@ import type { Log } from './log.ts';
 const TICK_MS = 1000;
 const BRIEF_FOR_MS = 5 * 60 * 1000;
 const LONGEST_BACK_OFF_MS = 5 * 60 * 1000;
-const LONGEST_PROBE_MS = 60_000;
 const TRY_AGAIN = 'try_again';
 
 const TITLES: Record<Outage['kind'], string> = {
   overloaded: 'The model is not answering',
   hung: 'The model is not answering',
+  'tool-server': 'A tool server is not answering',
   'usage-limit': 'Waiting for the usage limit to reset',
   'sign-in': 'The engine needs signing in',
   credit: 'The account is out of credit',
@@ -34,6 +34,7 @@ export class Steward {
   private readonly stopping = new AbortController();
   private readonly timer = setInterval(() => this.tick(), TICK_MS);
   private readonly busy = new Map<string, Promise<void>>();
+  private readonly complaints = new Map<string, string>();
   private said: string | undefined;
 
   constructor(private readonly options: StewardOptions) {}
@@ -87,36 +88,34 @@ export class Steward {
     if (isOutage(hold) && (await alerts.answer('hold')) === TRY_AGAIN) setOutage(live.current, undefined);
   }
 
-  /** Asks the model for one word in a session of its own, so that no run's session fills up with failed attempts. */
   private async probe(): Promise<void> {
     const bench = this.options.bench();
     const { agent } = bench;
     const outage = outageOf(agent);
     if (!outage || Date.now() < Date.parse(outage.retryAt)) return;
-    const session = bench.engines.startWithoutTools('You confirm that you can be reached.');
-    const patience = AbortSignal.timeout(Math.min(agent.spec.limits.stepIdle, LONGEST_PROBE_MS));
-    const { failure, usage } = await session
-      .ask('Step: probe\n\nReply with the one word: ready', AbortSignal.any([patience, this.stopping.signal]))
-      .finally(session.stop);
-    addUsage(agent.stateFolder, usage);
+    const failure = await (outage.kind === 'tool-server' ? probeTools : probeModel)(bench, this.stopping.signal);
     if (this.stopping.signal.aborted || outageOf(agent)?.since !== outage.since) return;
-    if (!patience.aborted && !(failure && isOutage(failure))) return setOutage(agent, undefined);
+    if (!failure) return setOutage(agent, undefined);
 
     // Each wait is half as long as the outage has lasted so far.
     const wait = Math.min((Date.now() - Date.parse(outage.since)) / 2, LONGEST_BACK_OFF_MS);
-    const retryAt = new Date(Math.max(failure?.until ?? 0, Date.now() + wait)).toISOString();
-    const cause = failure && isOutage(failure) ? { kind: failure.kind, message: bench.mask(failure.message) } : outage;
-    setOutage(agent, { ...cause, since: outage.since, retryAt });
+    const retryAt = new Date(Math.max(failure.until ?? 0, Date.now() + wait)).toISOString();
+    setOutage(agent, { kind: failure.kind, message: bench.mask(failure.message), since: outage.since, retryAt });
   }
 
   private unlessBusy(name: string, work: () => Promise<void>): void {
     if (this.busy.has(name)) return;
-    const done = work().catch((error) =>
-      this.options.log.warn(`Could not tend to the agent's ${name}: ${messageOf(error)}`),
+    const done = work().then(
+      () => this.complaints.delete(name),
+      (error) => {
+        const complaint = `Could not tend to the agent's ${name}: ${messageOf(error)}`;
+        if (this.complaints.get(name) !== complaint) this.options.log.warn(complaint);
+        this.complaints.set(name, complaint);
+      },
     );
     this.busy.set(
       name,
-      done.finally(() => this.busy.delete(name)),
+      done.then(() => void this.busy.delete(name)),
     );
   }
 }

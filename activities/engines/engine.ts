@@ -45,6 +45,8 @@ export interface EngineProcess {
 export interface TurnHost {
   /** The engine has said something, so it is not hung. */
   onSignOfLife(): void;
+  /** What the turn has used so far, from an engine that can tell. It is what counts if the turn is killed. */
+  onSpent?(soFar: Usage): void;
   onSession(session: string): Promise<void>;
   /** What the model thinks, or says on its way to a call. */
   onThought(text: string): Promise<void>;

@@ -50,7 +50,7 @@ export class EnginePool {
   }
 
   prepareSpare(budgetUsd: number | undefined): void {
-    if (this.closed || this.spare?.alive) return;
+    if (this.closed || (this.spare?.alive && isCloseEnough(this.spare.budgetUsd, budgetUsd))) return;
     void this.spare?.stop();
     this.spare = Object.assign(this.start({ budgetUsd }), { budgetUsd });
   }

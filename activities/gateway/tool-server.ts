@@ -18,6 +18,9 @@ const CALL_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 /** The call went out and no answer came back, so it may or may not have taken effect. */
 export class CallLostError extends Error {}
 
+/** A server that worked before cannot be reached now, which is more likely the network than the agent's definition. */
+export class ServerAwayError extends UserError {}
+
 interface Connection {
   client: Client;
   link: Link;
@@ -28,6 +31,7 @@ interface Connection {
 export class ToolServer {
   private connection: Promise<Connection> | undefined;
   private link: Link | undefined;
+  private hasWorked = false;
 
   constructor(
     readonly id: string,
@@ -80,11 +84,14 @@ export class ToolServer {
       await client.connect(link.transport, { timeout: START_TIMEOUT_MS });
       const tools = await listTools(client);
       client.onclose = forget;
+      this.hasWorked = true;
       return { client, link, tools };
     } catch (error) {
       const why = link.exit() ?? `did not connect: ${explainLinkError(error)}`;
       forget();
-      throw new UserError(`The tool server "${this.id}" ${why}\nCheck tools.${this.id} in agent.yaml.`);
+      throw new (this.hasWorked ? ServerAwayError : UserError)(
+        `The tool server "${this.id}" ${why}\nCheck tools.${this.id} in agent.yaml.`,
+      );
     }
   }
 }

@@ -46,7 +46,10 @@ export class Alerts {
   /** The action that the owner chose on the topic's card, if any. */
   async answer(topic: Topic): Promise<string | undefined> {
     const standing = this.standing(topic);
-    return standing && (await this.cards.get(standing.card)).decision?.action;
+    const card = standing && (await this.cards.get(standing.card).catch(ifGone));
+    // Temporal has lost it, so it must be raised afresh.
+    if (standing && !card) this.remember(topic, undefined);
+    return card?.decision?.action;
   }
 
   /** Counts the run on the card that stands, or raises one if the owner has dealt with the last. */

@@ -45,6 +45,7 @@ export interface RunRequest {
 export type RunEventBody =
   | ({ type: 'start' } & RunRequest)
   | { type: 'step_started'; step: StepName; turn: number }
+  | { type: 'spent'; usage: Usage }
   | { type: 'session'; session: string }
   | { type: StepName; turn: number; text: string; usage: Usage; told?: string[] }
   | { type: 'error'; turn: number; kind: string; text: string; usage?: Usage; produced?: string }

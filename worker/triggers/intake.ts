@@ -3,12 +3,12 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { locate } from '../../domain/policy/places.ts';
 import type { Places } from '../../domain/policy/types.ts';
-import { authorOf, STAMP_LAG_MS, type TimedCall, timedCalls } from '../../domain/triggers/authorship.ts';
+import { authorOf, STAMP_LAG_MS, type TimedCall } from '../../domain/triggers/authorship.ts';
 import { inputOf } from '../../domain/triggers/firing.ts';
 import type { Watch } from '../../domain/triggers/types.ts';
 import type { TriggerContext } from './context.ts';
 import type { FolderChanges, Sighting } from './folder-changes.ts';
-import { type RecentRuns, recentRuns, runsOpenNow, updateRecent } from './recent-runs.ts';
+import { type RecentRuns, type RunNotes, recentRuns, runsOpenNow, updateRecent } from './recent-runs.ts';
 
 /** How long after a change we may first hear of it. */
 const NOTICE_MS = 30_000;
@@ -30,6 +30,7 @@ export class Intake {
   private readonly files: Map<string, z.output<typeof knownFile>>;
   private firstStart: number | undefined;
   private recent: RecentRuns;
+  private readonly notes: RunNotes = new Map();
   private isSaved: boolean;
 
   constructor(
@@ -64,10 +65,10 @@ export class Intake {
   async take(changes: FolderChanges): Promise<void> {
     const { runs, signal } = this.context;
     const settled = changes.settled();
-    const recent = updateRecent(runs.store, this.recent, changes.oldest - NOTICE_MS);
+    const recent = updateRecent(runs.store, this.recent, changes.oldest - NOTICE_MS, this.notes);
     this.isSaved &&= isDeepStrictEqual(recent, this.recent);
     this.recent = recent;
-    const calls = settled.length > 0 ? recent.ids.flatMap((id) => timedCalls(runs.store.find(id) ?? [])) : [];
+    const calls = settled.length > 0 ? [...this.notes.values()].flatMap((note) => note.calls) : [];
     const departed = new Set(changes.all().flatMap(([name, there]) => (there ? [] : this.files.get(name)?.version)));
     try {
       for (const [name, sighting] of settled) {

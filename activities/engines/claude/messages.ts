@@ -1,8 +1,19 @@
 import * as z from 'zod';
 import type { Usage } from '../../../domain/run/events.ts';
+import { NOTHING_USED } from '../../../domain/run/usage.ts';
 
 const textBlocks = z.array(z.object({ text: z.string().default('') }));
 const count = z.number().default(0);
+const usageByModel = z.record(
+  z.string(),
+  z.object({
+    costUSD: count,
+    inputTokens: count,
+    outputTokens: count,
+    cacheReadInputTokens: count,
+    cacheCreationInputTokens: count,
+  }),
+);
 
 const resultSchema = z.object({
   type: z.literal('result'),
@@ -12,18 +23,8 @@ const resultSchema = z.object({
   result: z.string().nullish(),
   errors: z.array(z.string()).default([]),
   // Unlike total_cost_usd, this does not count the session's earlier turns again.
-  model_usage_since_last_result: z
-    .record(
-      z.string(),
-      z.object({
-        costUSD: count,
-        inputTokens: count,
-        outputTokens: count,
-        cacheReadInputTokens: count,
-        cacheCreationInputTokens: count,
-      }),
-    )
-    .optional(),
+  model_usage_since_last_result: usageByModel.optional(),
+  modelUsage: usageByModel.optional(),
 });
 
 /** The lines of the CLI's stream-json output that we act on. */
@@ -82,6 +83,11 @@ const messageSchema = z.discriminatedUnion('type', [
       type: z.string(),
     }),
   }),
+  // The answer to `get_usage`. No other answer matters to us.
+  z.object({
+    type: z.literal('control_response'),
+    response: z.object({ response: z.object({ session: z.object({ model_usage: usageByModel }) }) }),
+  }),
   resultSchema,
 ]);
 
@@ -103,9 +109,12 @@ function textOf(blocks: { text: string }[]): string {
 }
 
 export function usageOf(result: ResultMessage): Usage {
-  if (!result.model_usage_since_last_result) return { costUsd: null, tokens: 0 };
+  return result.model_usage_since_last_result ? sumUsage(result.model_usage_since_last_result) : NOTHING_USED;
+}
+
+export function sumUsage(byModel: z.infer<typeof usageByModel>): Usage {
   const usage = { costUsd: 0, tokens: 0 };
-  for (const model of Object.values(result.model_usage_since_last_result)) {
+  for (const model of Object.values(byModel)) {
     usage.costUsd += model.costUSD;
     usage.tokens +=
       model.inputTokens + model.outputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens;

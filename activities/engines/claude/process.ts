@@ -5,6 +5,7 @@ import type { EngineOptions, EngineProcess, TurnHost, TurnResult } from '../engi
 import { ENGINE_ID_VARIABLE, endStrays } from '../strays.ts';
 import { claudeArguments, claudeCommand, claudeEnvironment, TOKEN_VARIABLE } from './launch.ts';
 import { type Message, parseMessage } from './messages.ts';
+import { Meter } from './meter.ts';
 import { ClaudeTurn } from './turn.ts';
 
 const INTERRUPT_GRACE_MS = 1000;
@@ -14,6 +15,7 @@ export class ClaudeProcess implements EngineProcess {
   alive = true;
   private readonly child: GuardedProcess;
   private readonly gone: Promise<string>;
+  private readonly meter: Meter;
   private current: ClaudeTurn | undefined;
 
   constructor(private readonly options: EngineOptions) {
@@ -37,11 +39,13 @@ export class ClaudeProcess implements EngineProcess {
       systemPrompt: [systemPrompt],
       hooks: { PreToolUse: [{ matcher: '^(?!mcp__)', hookCallbackIds: ['policy'] }] },
     });
+    this.meter = new Meter(() => this.control({ subtype: 'get_usage' }), options.resume !== undefined);
   }
 
   async turn(message: string, host: TurnHost, signal: AbortSignal): Promise<TurnResult> {
     const turn = new ClaudeTurn(host, this.options.agent.workdir);
     this.current = turn;
+    this.meter.start(host);
     let grace: NodeJS.Timeout | undefined;
     // Asked first and killed second, because only a turn that ends by itself reports what it cost.
     const interrupt = (): void => {
@@ -57,6 +61,7 @@ export class ClaudeProcess implements EngineProcess {
     } finally {
       signal.removeEventListener('abort', interrupt);
       clearTimeout(grace);
+      this.meter.stop();
       this.current = undefined;
     }
   }
@@ -68,6 +73,7 @@ export class ClaudeProcess implements EngineProcess {
 
   private async receive(message: Message | undefined): Promise<void> {
     this.current?.host.onSignOfLife();
+    if (message) this.meter.hear(message);
     if (message?.type !== 'control_request') return message && this.current?.receive(message);
     const { request_id, request } = message;
     const decision = await this.current?.decide(request);

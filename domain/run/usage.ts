@@ -1,0 +1,8 @@
+import type { Usage } from './events.ts';
+
+export const NOTHING_USED: Usage = { costUsd: null, tokens: 0 };
+
+export function subtractUsage(total: Usage, part: Usage): Usage {
+  const costUsd = total.costUsd === null ? null : Math.max(0, total.costUsd - (part.costUsd ?? 0));
+  return { costUsd, tokens: Math.max(0, total.tokens - part.tokens) };
+}
