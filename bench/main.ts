@@ -10,10 +10,11 @@ import type { Figure, Section } from './figure.ts';
 import { history } from './history.ts';
 import { idle } from './idle.ts';
 import { profile } from './profile.ts';
+import { protocols } from './protocols.ts';
 import { run } from './run.ts';
 import { webhooks } from './webhooks.ts';
 
-const SECTIONS: Record<string, Section> = { run, profile, approvals, cards, webhooks, idle, history };
+const SECTIONS: Record<string, Section> = { run, profile, protocols, approvals, cards, webhooks, idle, history };
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(SECTIONS, name));

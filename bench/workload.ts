@@ -11,7 +11,7 @@ import { NotesAgent } from './notes-agent.ts';
 export const CONCURRENCY = 4;
 const WARM_UP_RUNS = 4;
 /** Long enough for a used engine to leave and a spare to start, so that neither slows the other side's turn. */
-const PAUSE_MS = 700;
+export const PAUSE_MS = 700;
 
 type Side = keyof Pair<unknown>;
 
