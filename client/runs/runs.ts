@@ -1,5 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import {
+  type Client,
+  Connection,
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowNotFoundError,
+} from '@temporalio/client';
 import { BacklogFullError, ConflictError, TooLargeError } from '../../domain/errors.ts';
 import { GO_SIGNAL, RUN_WORKFLOW } from '../../domain/run/activities.ts';
 import { MAX_INPUT_BYTES, type RunRequest } from '../../domain/run/events.ts';
@@ -51,7 +56,8 @@ export class Runs {
     this.client.workflow
       .start(RUN_WORKFLOW, {
         ...runWorkflowOptions(this.agent().spec.name, { ...request, id }),
-        requestEagerStart: true,
+        // Only a worker's own connection can do this. On a plain one the SDK throws.
+        requestEagerStart: !(this.client.connection instanceof Connection),
       })
       .catch(() => {});
     return { id, repeated: false };

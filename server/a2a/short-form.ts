@@ -3,7 +3,6 @@ import * as z from 'zod';
 const call = z.looseObject({ params: z.looseObject({}).default({}) });
 const sending = z.looseObject({
   message: z.looseObject({
-    // Blank is not allowed by the SDK, and any constant would make each message a repeat of the first.
     messageId: z.string().default(() => crypto.randomUUID()),
     role: z.string().default('user'),
     parts: z.array(z.looseObject({}).transform((part) => ({ kind: part.type, ...part }))),
