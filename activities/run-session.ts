@@ -47,6 +47,7 @@ export class RunSession {
     const result = await lease.turn(
       stepMessage(request.task, context, settled),
       {
+        mayChange: request.task.step === 'act',
         admit: (call, input) => calls.admit(call, input),
         onUnoffered: (call, input) => calls.noteUnoffered(call, input),
         callTool: (server, name, args) => calls.callTool(server, name, args),

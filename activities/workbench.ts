@@ -5,7 +5,7 @@ import { Grants } from '../client/cards/grants.ts';
 import type { Lock } from '../client/os/lock.ts';
 import { createMask, type Mask } from '../domain/agent/mask.ts';
 import { OWN_SERVER, OWNER_CARD_TOOL } from './cards/owner-card.ts';
-import { engineNamed } from './engines/index.ts';
+import { engineFor } from './engines/index.ts';
 import { EnginePool } from './engines/pool.ts';
 import { Gateway } from './gateway/gateway.ts';
 import { Toolbox } from './gateway/toolbox.ts';
@@ -30,11 +30,14 @@ export interface Workbench {
 }
 
 export async function openWorkbench(agent: Agent, holding: Lock): Promise<Workbench> {
-  const engine = engineNamed(agent.spec.engine);
+  const engine = engineFor(agent);
   mkdirSync(agent.workdir, { recursive: true });
   const mask = createMask(agent.secrets);
-  const toolbox = new Toolbox(agent, holding, mask);
-  const gateway = await Gateway.open({ ...toolbox.catalog(), [OWN_SERVER]: async () => [OWNER_CARD_TOOL] });
+  const toolbox = new Toolbox(agent, engine, holding, mask);
+  const gateway = await Gateway.open({
+    ...toolbox.catalog(),
+    [OWN_SERVER]: async () => [OWNER_CARD_TOOL, ...toolbox.served.tools()],
+  });
   const engines = new EnginePool(engine, gateway, {
     agent,
     holding,

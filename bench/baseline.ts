@@ -14,7 +14,7 @@ const TASKS: Task[] = [
   { step: 'reflect', ending: { status: 'done' } },
 ];
 
-interface BaselineOptions {
+export interface BaselineOptions {
   agent: Agent;
   mcpServers: object;
   allow: string[];
@@ -37,25 +37,38 @@ export function baseline({ agent, mcpServers, allow, env }: BaselineOptions): (i
     `--allowedTools=${allow.join(',')}`,
   ];
 
-  async function step(message: string, session?: string): Promise<{ result: string; session_id: string }> {
+  return stepByStep(async (message, session) => {
     const args = session ? [...flags, `--resume=${session}`] : flags;
-    const finished = promisify(execFile)(PINNED_CLAUDE, args, {
-      cwd: agent.workdir,
-      env: { ...env, CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1' },
-    });
-    finished.child.stdin?.end(message);
-    return JSON.parse((await finished).stdout);
-  }
+    const output = await runCli(PINNED_CLAUDE, args, message, agent, { ...env, CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1' });
+    const { result, session_id } = JSON.parse(output);
+    return { reply: result, session: session_id };
+  });
+}
 
+export async function runCli(
+  program: string,
+  args: string[],
+  message: string,
+  agent: Agent,
+  env: Record<string, string>,
+): Promise<string> {
+  const finished = promisify(execFile)(program, args, { cwd: agent.workdir, env });
+  finished.child.stdin?.end(message);
+  return (await finished).stdout;
+}
+
+export function stepByStep(
+  step: (message: string, session?: string) => Promise<{ reply: string; session: string }>,
+): (input: string) => Promise<string> {
   return async (input) => {
     const t = new Date().toISOString();
     const context = briefing([{ type: 'start', t, input, source: 'api', conversation: null }], '', []);
     let session: string | undefined;
     let reply = '';
     for (const task of TASKS) {
-      const { result, session_id } = await step(stepMessage(task, session ? '' : context, []), session);
-      session = session_id;
-      if (task.step === 'act') reply = result;
+      const taken = await step(stepMessage(task, session ? '' : context, []), session);
+      session = taken.session;
+      if (task.step === 'act') reply = taken.reply;
     }
     return reply;
   };

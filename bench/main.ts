@@ -6,6 +6,7 @@ import { Sandbox } from '../harness/sandbox.ts';
 import engines from '../tests/engines/package.json' with { type: 'json' };
 import { approvals } from './approvals.ts';
 import { cards } from './cards.ts';
+import { codex, opencode } from './engines.ts';
 import type { Figure, Section } from './figure.ts';
 import { history } from './history.ts';
 import { idle } from './idle.ts';
@@ -14,7 +15,18 @@ import { protocols } from './protocols.ts';
 import { run } from './run.ts';
 import { webhooks } from './webhooks.ts';
 
-const SECTIONS: Record<string, Section> = { run, profile, protocols, approvals, cards, webhooks, idle, history };
+const SECTIONS: Record<string, Section> = {
+  run,
+  codex,
+  opencode,
+  profile,
+  protocols,
+  approvals,
+  cards,
+  webhooks,
+  idle,
+  history,
+};
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(SECTIONS, name));
@@ -35,7 +47,7 @@ for (const [name, section] of Object.entries(SECTIONS)) {
 printTable([['', 'agentkit', 'baseline', 'better by', 'target'], ...figures.map(toRow)]);
 print(`
 ${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${process.platform} ${process.arch}, load ${loadBefore.toFixed(1)} at the start
-Node ${process.versions.node}, Claude Code ${engines.dependencies['@anthropic-ai/claude-code']}, Temporal CLI ${PINNED_VERSION}, a scripted model that answers at once`);
+Node ${process.versions.node}, Claude Code ${engines.dependencies['@anthropic-ai/claude-code']}, Codex ${engines.devDependencies['@openai/codex']}, opencode ${engines.devDependencies['opencode-ai']}, Temporal CLI ${PINNED_VERSION}, a scripted model that answers at once`);
 if (figures.some(({ target }) => target?.met === false)) process.exitCode = 1;
 
 function toRow({ name, ours, baseline = '', gain = '', target }: Figure): string[] {

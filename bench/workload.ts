@@ -15,6 +15,13 @@ export const PAUSE_MS = 700;
 
 type Side = keyof Pair<unknown>;
 
+/** The engine that both sides use. By default, Claude Code. */
+export interface Contest {
+  keys?: Record<string, unknown>;
+  baseline?: typeof baseline;
+  pauseMs?: number;
+}
+
 /** One job, done by agentkit or by the baseline: four steps, five model requests and one MCP call. */
 export class Workload {
   private readonly inputs: Pair<string[]> = { ours: [], baseline: [] };
@@ -24,11 +31,12 @@ export class Workload {
     readonly server: AgentProcess,
     private readonly sides: Pair<(input: string) => Promise<string>>,
     private readonly agent: NotesAgent,
+    private readonly pauseMs = PAUSE_MS,
   ) {}
 
   /** Resolves with both sides warm. */
-  static async start(sandbox: Sandbox): Promise<Workload> {
-    const agent = new NotesAgent(sandbox, { concurrency: CONCURRENCY });
+  static async start(sandbox: Sandbox, contest: Contest = {}): Promise<Workload> {
+    const agent = new NotesAgent(sandbox, { concurrency: CONCURRENCY, ...contest.keys });
     const { folder, tools, allow } = agent;
     const server = await sandbox.serve(folder);
     const ours = async (input: string): Promise<string> => {
@@ -36,8 +44,13 @@ export class Workload {
       assert.equal(body.status, 'done', JSON.stringify(body));
       return body.result;
     };
-    const theirs = baseline({ agent: loadAgent(folder), mcpServers: tools, allow, env: sandbox.env });
-    const workload = new Workload(sandbox, server, { ours, baseline: theirs }, agent);
+    const theirs = (contest.baseline ?? baseline)({
+      agent: loadAgent(folder),
+      mcpServers: tools,
+      allow,
+      env: sandbox.env,
+    });
+    const workload = new Workload(sandbox, server, { ours, baseline: theirs }, agent, contest.pauseMs);
     await workload.interleave(1, (side) => workload.burst(side, WARM_UP_RUNS));
     return workload;
   }
@@ -55,7 +68,7 @@ export class Workload {
   }
 
   pause(): Promise<void> {
-    return sleep(PAUSE_MS);
+    return sleep(this.pauseMs);
   }
 
   /** Gives the milliseconds from the input to the reply. */

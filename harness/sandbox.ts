@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { temporalBinary } from '../client/temporal/binary.ts';
 import { AgentProcess } from './agent-process.ts';
-import { scratchEnvironment } from './environment.ts';
+import { scratchEnvironment, writeFiles } from './environment.ts';
 import { type Script, type ScriptedModel, startScriptedModel } from './scripted-model.ts';
 import { until } from './until.ts';
 
@@ -52,10 +52,7 @@ export class Sandbox {
       'agent.yaml': stringify({ goal: 'Do the job.', interfaces: { http: { port: 0 } }, ...spec }),
       ...files,
     };
-    for (const [name, text] of Object.entries(all)) {
-      mkdirSync(dirname(join(folder, name)), { recursive: true });
-      writeFileSync(join(folder, name), text);
-    }
+    writeFiles(folder, all);
     return folder;
   }
 

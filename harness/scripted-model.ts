@@ -1,8 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
+import { chat } from './wires/chat.ts';
+import { messages } from './wires/messages.ts';
+import { responses } from './wires/responses.ts';
+import type { Wire } from './wires/wire.ts';
 
 /** What the model is asked, boiled down to what a script decides by. */
 export interface Asked {
@@ -14,11 +17,13 @@ export interface Asked {
   /** Results of the tools called since that message. */
   results: { text: string; isError: boolean }[];
   tools: string[];
+  /** What the request was signed with. */
+  key: string;
   /** The whole request. */
   body: string;
 }
 
-interface Said {
+interface Written {
   thinking?: string;
   text?: string;
   /** In place of `text`: written bit by bit, as fast as the pieces come. */
@@ -27,7 +32,7 @@ interface Said {
 }
 
 export type Reply =
-  string | Said | { status: number; error: { type: string; message: string }; headers?: Record<string, string> };
+  string | Written | { status: number; error: { type: string; message: string }; headers?: Record<string, string> };
 
 /** Undefined falls back to a plain, successful answer for the step. */
 export type Script = (asked: Asked) => Reply | undefined | Promise<Reply | undefined>;
@@ -39,12 +44,11 @@ export interface ScriptedModel {
   close(): Promise<void>;
 }
 
-interface Block {
-  type: string;
-  text?: string;
-  content?: string | Block[];
-  is_error?: boolean;
-}
+const WIRES: Record<string, Wire> = {
+  '/v1/messages': messages,
+  '/v1/responses': responses,
+  '/v1/chat/completions': chat,
+};
 
 const PLAIN_ANSWERS: Record<string, string> = {
   plan: '1. Do the work.',
@@ -52,15 +56,24 @@ const PLAIN_ANSWERS: Record<string, string> = {
   reflect: 'nothing',
 };
 
-/** Anthropic's Messages API on loopback, answered by a script. Each reply costs 1,000 tokens in and 100 out. */
+/** The providers' APIs on loopback, answered by a script. Each reply costs 1,000 tokens in and 100 out. */
 export async function startScriptedModel(script: Script = () => undefined): Promise<ScriptedModel> {
   const server = createServer(async (request, response) => {
-    if (!request.url?.startsWith('/v1/messages?')) return void response.writeHead(404).end();
+    const wire = request.method === 'POST' && WIRES[request.url?.split('?')[0] ?? ''];
+    if (!wire) return void response.writeHead(404).end();
     const body = await readText(request).catch(() => undefined);
     if (body === undefined) return;
-    const asked = understand(body);
+    const asked = {
+      ...understand(wire, body),
+      key: String(request.headers['x-api-key'] ?? request.headers.authorization),
+    };
     model.requests.push(asked);
-    await send(response, (await model.script(asked)) ?? PLAIN_ANSWERS[asked.step ?? ''] ?? 'The work is done.', body);
+    await send(
+      response,
+      wire,
+      (await model.script(asked)) ?? PLAIN_ANSWERS[asked.step ?? ''] ?? 'The work is done.',
+      body,
+    );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const model: ScriptedModel = {
@@ -75,79 +88,34 @@ export async function startScriptedModel(script: Script = () => undefined): Prom
   return model;
 }
 
-function understand(body: string): Asked {
-  const request = JSON.parse(body) as { messages: ({ role: string } & Block)[]; tools?: { name: string }[] };
-  const blocks = request.messages.filter(({ role }) => role === 'user').flatMap(blocksOf);
-  const start = blocks.findLastIndex((block) => block.text?.startsWith('Step: '));
-  const message = blocks[start]?.text ?? '';
-  const inputs = blocks.flatMap((block) => /<(input-\w+)>\n([\s\S]*)\n<\/\1>/.exec(block.text ?? '')?.[2] ?? []);
+function understand(wire: Wire, body: string): Omit<Asked, 'key'> {
+  const { said, tools } = wire.hear(body);
+  const texts = said.map((piece) => ('text' in piece ? piece.text : ''));
+  const start = texts.findLastIndex((text) => text.startsWith('Step: '));
+  const message = texts[start] ?? '';
+  const inputs = texts.flatMap((text) => /<(input-\w+)>\n([\s\S]*)\n<\/\1>/.exec(text)?.[2] ?? []);
   return {
     step: /^Step: (\w+)/.exec(message)?.[1],
     message,
     input: inputs.at(-1) ?? '',
-    results: blocks
-      .slice(start + 1)
-      .filter((block) => block.type === 'tool_result')
-      .map((block) => ({
-        text: blocksOf(block)
-          .map(({ text }) => text ?? '')
-          .join('\n'),
-        isError: block.is_error === true,
-      })),
-    tools: request.tools?.map((tool) => tool.name) ?? [],
+    results: said.slice(start + 1).flatMap((piece) => ('result' in piece ? piece.result : [])),
+    tools,
     body,
   };
 }
 
-function blocksOf({ content = [] }: Block): Block[] {
-  return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
-}
-
-async function send(response: ServerResponse, reply: Reply, request: string): Promise<void> {
+async function send(response: ServerResponse, wire: Wire, reply: Reply, request: string): Promise<void> {
   if (typeof reply !== 'string' && 'status' in reply) {
     response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
     response.end(JSON.stringify({ type: 'error', error: reply.error }));
     return;
   }
-  const write = (event: { type: string } & Record<string, unknown>): void =>
-    void response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
-  let index = 0;
-  const block = async (
-    start: object,
-    parts: Iterable<string> | AsyncIterable<string>,
-    type: string,
-    key: string,
-  ): Promise<void> => {
-    write({ type: 'content_block_start', index, content_block: start });
-    for await (const part of parts) write({ type: 'content_block_delta', index, delta: { type, [key]: part } });
-    write({ type: 'content_block_stop', index: index++ });
-  };
-  const { text, calls = [], thinking, pieces }: Said = typeof reply === 'string' ? { text: reply } : reply;
-  const model = /"model":"([^"]+)"/.exec(request)?.[1];
-  const usage = { input_tokens: 1000, output_tokens: 0 };
-
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  write({
-    type: 'message_start',
-    message: { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage },
-  });
-  if (thinking)
-    await block({ type: 'thinking', thinking: '', signature: 'made-up' }, [thinking], 'thinking_delta', 'thinking');
+  const { text, calls = [], thinking, pieces }: Written = typeof reply === 'string' ? { text: reply } : reply;
   const words = pieces ?? (text === undefined ? undefined : [text]);
-  if (words) await block({ type: 'text', text: '' }, words, 'text_delta', 'text');
-  for (const { tool, input } of calls) {
-    const start = { type: 'tool_use', id: newId('toolu'), name: tool, input: {} };
-    await block(start, [JSON.stringify(input)], 'input_json_delta', 'partial_json');
+  for await (const event of wire.stream({ thinking, words, calls }, request)) {
+    const name = typeof event === 'object' && 'type' in event ? `event: ${event.type}\n` : '';
+    response.write(`${name}data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`);
   }
-  write({
-    type: 'message_delta',
-    delta: { stop_reason: calls.length ? 'tool_use' : 'end_turn' },
-    usage: { output_tokens: 100 },
-  });
-  write({ type: 'message_stop' });
   response.end();
-}
-
-function newId(prefix: string): string {
-  return `${prefix}_${randomUUID().replaceAll('-', '')}`;
 }

@@ -7,16 +7,22 @@ import { join } from 'node:path';
 const root = join(import.meta.dirname, '..');
 
 install(root, 'dependencies');
-if (!process.argv.includes('--no-engines')) install(join(root, 'tests/engines'), 'the pinned engine CLIs');
+// Codex and opencode are that folder's devDependencies.
+const engines = { withDev: !process.argv.includes('--demo') };
+if (!process.argv.includes('--no-engines')) install(join(root, 'tests/engines'), 'the pinned engine CLIs', engines);
 if (process.argv.includes('--clients')) install(join(root, 'tests/clients'), "the tests' protocol clients");
 
-function install(folder, what) {
+function install(folder, what, { withDev = true } = {}) {
   const stamp = join(folder, 'node_modules/.installed-lock');
-  const wanted = createHash('sha256')
+  const whole = createHash('sha256')
     .update(readFileSync(join(folder, 'package-lock.json')))
     .digest('hex');
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
+  const wanted = withDev ? whole : `${whole} without dev`;
+  if (existsSync(stamp) && [whole, wanted].includes(readFileSync(stamp, 'utf8'))) return;
   console.error(`Installing ${what}…`);
-  execFileSync('npm', ['ci', '--ignore-scripts', '--include=dev'], { cwd: folder, stdio: ['ignore', 2, 2] });
+  execFileSync('npm', ['ci', '--ignore-scripts', withDev ? '--include=dev' : '--omit=dev'], {
+    cwd: folder,
+    stdio: ['ignore', 2, 2],
+  });
   writeFileSync(stamp, wanted);
 }

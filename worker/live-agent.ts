@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { engineNamed } from '../activities/engines/index.ts';
+import { engineFor } from '../activities/engines/index.ts';
 import { type Agent, loadAgent, requireVariables } from '../client/agent/load.ts';
 import { messageOf, UserError } from '../domain/errors.ts';
 import type { Log } from './log.ts';
@@ -9,7 +9,7 @@ import type { Log } from './log.ts';
 export function loadRunnable(reference: string): Agent {
   const agent = loadAgent(reference);
   requireVariables(agent);
-  engineNamed(agent.spec.engine);
+  engineFor(agent);
   return agent;
 }
 

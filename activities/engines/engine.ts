@@ -5,6 +5,15 @@ import type { Call } from '../../domain/policy/types.ts';
 import type { CallResult, Usage } from '../../domain/run/events.ts';
 
 export interface Engine {
+  /**
+   * What becomes of its own file and shell tools: it asks `TurnHost.admit` before each call; they are switched off and
+   * the gateway serves ours; or neither can be done.
+   */
+  ownTools: 'judged' | 'replaced' | 'unchecked';
+  /** Whether it stops itself at `budgetUsd`. */
+  keepsBudget: boolean;
+  /** What holds its sign-in, which the tools that we serve must keep from the model. */
+  secrets?(agent: Agent): { variables: RegExp; files: string[] };
   /** Throws a UserError if the engine is not installed. */
   start(options: EngineOptions): EngineProcess;
   /** Its program, which answers --version. Throws a UserError if it is not installed. */
@@ -43,6 +52,8 @@ export interface EngineProcess {
 
 /** Our side of a turn. MCP calls do not come this way: they pass through the gateway. */
 export interface TurnHost {
+  /** True in the act step alone. */
+  mayChange: boolean;
   /** The engine has said something, so it is not hung. */
   onSignOfLife(): void;
   /** What the turn has used so far, from an engine that can tell. It is what counts if the turn is killed. */

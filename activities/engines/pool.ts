@@ -40,6 +40,7 @@ export class EnginePool {
     const child = this.engine.start({ ...this.options, systemPrompt, builtIns: [], gateway: { urls: {}, token: '' } });
     const ignore = async (): Promise<void> => {};
     const host: TurnHost = {
+      mayChange: false,
       onSignOfLife: ignore,
       onSession: ignore,
       onThought: ignore,

@@ -7,6 +7,9 @@ import { messageOf } from '../../domain/errors.ts';
 import { type Call, mayPermit, type Policy } from '../../domain/policy/policy.ts';
 import { BUILT_IN_TOOLS, mcpToolName } from '../../domain/policy/rule.ts';
 import type { CallResult } from '../../domain/run/events.ts';
+import type { Engine } from '../engines/engine.ts';
+import { baseEnvironment } from '../environment.ts';
+import { BuiltInServer } from './built-ins/serve.ts';
 import type { Catalog } from './gateway.ts';
 import { ToolServer } from './tool-server.ts';
 
@@ -21,15 +24,24 @@ export interface FoundTool {
 export class Toolbox {
   readonly policy: Policy;
   readonly builtIns: string[];
+  readonly served: BuiltInServer;
   private readonly servers: Map<string, ToolServer>;
 
   constructor(
     agent: Agent,
+    engine: Engine,
     holding: Lock,
     private readonly mask: Mask,
   ) {
-    this.policy = policyOf(agent);
+    const secrets = engine.secrets?.(agent);
+    this.policy = policyOf(agent, secrets?.files);
     this.builtIns = BUILT_IN_TOOLS.filter((tool) => mayPermit(this.policy, tool));
+    const forCommands = Object.entries(agent.spec.env).filter(([name]) => !secrets?.variables.test(name));
+    this.served = new BuiltInServer(engine.ownTools === 'replaced' ? this.builtIns : [], {
+      places: this.policy.places,
+      env: { ...baseEnvironment(), ...Object.fromEntries(forCommands) },
+      holding,
+    });
     this.servers = new Map(
       Object.entries(agent.spec.tools).map(([id, spec]) => [id, new ToolServer(id, { spec, agent, holding })]),
     );

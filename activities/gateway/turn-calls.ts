@@ -13,6 +13,7 @@ import type { Admission } from '../engines/engine.ts';
 import { BLOCKED, HOLDS_A_SECRET, NO_ONE_TO_ASK, whileWaiting } from '../prompts/cards.ts';
 import type { RunContext } from '../run-context.ts';
 import type { StepLimits } from '../step-limits.ts';
+import type { BuiltInCall } from './built-ins/serve.ts';
 import { effectOf, isSameCall, type OpenCall } from './ledger.ts';
 import { textResult } from './tool-server.ts';
 import { outputOf } from './toolbox.ts';
@@ -26,6 +27,7 @@ export class TurnCalls {
   private earlier: (LedgerEntry & { cutOff: boolean })[];
   private readonly entered: OpenCall[] = [];
   private readonly forwarding = new Set<Promise<unknown>>();
+  private readonly closed = new AbortController();
 
   /** `telling` holds the cards whose answers this turn's message gives. */
   constructor(
@@ -86,18 +88,32 @@ export class TurnCalls {
   }
 
   callTool(server: string, name: string, args: unknown): Promise<CallToolResult> {
-    const tool = mcpToolName(server, name);
-    const result = (server === OWN_SERVER ? this.emit(tool, args) : this.forward(tool, args)).finally(() =>
-      this.forwarding.delete(result),
-    );
+    const result = this.route(server, name, args).finally(() => this.forwarding.delete(result));
     this.forwarding.add(result);
     return result;
   }
 
   /** Waits for our own calls that outlive the engine's turn. Any of the engine's that have not ended never will. */
   async close(): Promise<void> {
+    this.closed.abort();
     await Promise.allSettled(this.forwarding);
     for (const call of this.entered) call.lose();
+  }
+
+  private route(server: string, name: string, args: unknown): Promise<CallToolResult> {
+    const tool = mcpToolName(server, name);
+    if (server !== OWN_SERVER) return this.forward(tool, args);
+    const builtIn = this.run.bench.toolbox.served.prepare(name, args);
+    return builtIn ? this.make(builtIn, args) : this.emit(tool, args);
+  }
+
+  /** Like an engine's own command, ours dies with its turn. */
+  private async make({ call, inputSchema, make }: BuiltInCall, args: unknown): Promise<CallToolResult> {
+    const passage = await this.admit(call, args, inputSchema);
+    if (!passage.run) return textResult(passage.result);
+    const result = await make(AbortSignal.any([this.run.stopTurn, this.closed.signal]));
+    if (result) await passage.settle(result);
+    return textResult(result ?? { ok: false, output: 'The call was cut off.' });
   }
 
   private async forward(name: string, args: unknown): Promise<CallToolResult> {

@@ -1,4 +1,5 @@
-import { engineNamed } from '../../activities/engines/index.ts';
+import { engineWarnings } from '../../activities/engines/fitness.ts';
+import { engineFor, engineNamed } from '../../activities/engines/index.ts';
 import { type Agent, loadAgent } from '../../client/agent/load.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { isOffered } from '../../domain/policy/rule.ts';
@@ -10,6 +11,7 @@ import { print, printTable, stderrLog } from '../output.ts';
 export async function check(reference: string): Promise<void> {
   const agent = loadAgent(reference);
   const { spec, unset } = agent;
+  const engine = engineFor(agent);
   const log = stderrLog();
 
   print(headline(agent));
@@ -21,7 +23,7 @@ export async function check(reference: string): Promise<void> {
     ['  billed to', await billing(agent)],
     ...upcomingTimes(agent).map(({ label, times }) => ['  next', `${label}: ${times.join(', ')}`]),
   ]);
-  for (const warning of triggerWarnings(agent)) log.warn(warning);
+  for (const warning of [...engineWarnings(engine, spec), ...triggerWarnings(agent)]) log.warn(warning);
   for (const rule of [...spec.allow, ...spec.approve].filter((text) => !isOffered(text))) {
     log.warn(`agentkit does not offer ${rule} to the model, so that rule has no effect.`);
   }

@@ -1,4 +1,4 @@
-import { engineNamed } from '../../activities/engines/index.ts';
+import { engineFor, engineNamed } from '../../activities/engines/index.ts';
 import { holdOn } from '../../client/agent/holds.ts';
 import { type Agent, requireVariables } from '../../client/agent/load.ts';
 import { holdsPort } from '../../client/agent/ports.ts';
@@ -17,7 +17,7 @@ export function variableFinding(agent: Agent): Promise<Finding> {
 export async function engineFindings(agent: Agent): Promise<Finding[]> {
   const { engine: name } = agent.spec;
   const program = await examine('engine', async () => {
-    const command = engineNamed(name).command?.();
+    const command = engineFor(agent).command?.();
     return command ? `${name}, ${await versionOf(command, 'Install it again.')}` : name;
   });
   if (program.verdict === 'failed')

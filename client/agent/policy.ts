@@ -5,7 +5,7 @@ import { privateFolder } from '../home.ts';
 import type { Agent } from './load.ts';
 import { realPath } from './real-path.ts';
 
-export function policyOf(agent: Agent): Policy {
+export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
   const { spec, workdir, watched, definitionFiles } = agent;
   return createPolicy({
     allow: spec.allow,
@@ -18,6 +18,7 @@ export function policyOf(agent: Agent): Policy {
       privateFolder(),
       join(agent.folder, '.env'),
       resolve(process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude'), '.credentials.json'),
+      ...alsoHidden,
       // Every process's environment, ours included, can be read here.
       '/proc',
     ],

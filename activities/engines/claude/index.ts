@@ -11,7 +11,13 @@ const statusSchema = z.object({
   apiKeySource: z.string().nullish(),
 });
 
-export const claude: Engine = { start: (options) => new ClaudeProcess(options), command: claudeCommand, billing };
+export const claude: Engine = {
+  ownTools: 'judged',
+  keepsBudget: true,
+  start: (options) => new ClaudeProcess(options),
+  command: claudeCommand,
+  billing,
+};
 
 async function billing(agent: Agent): Promise<string> {
   const [program, ...args] = claudeCommand();

@@ -1,5 +1,5 @@
 import type { Agent } from '../../../client/agent/load.ts';
-import { baseEnvironment } from '../../environment.ts';
+import { engineEnvironment } from '../../environment.ts';
 import { engineCommand } from '../command.ts';
 import type { EngineOptions } from '../engine.ts';
 
@@ -22,19 +22,11 @@ export function claudeCommand(): [string, ...string[]] {
 }
 
 export function claudeEnvironment({ spec }: Agent): Record<string, string> {
-  // The CLI's own ten retries take three minutes, even for a bad key. We back off from the fourth on.
-  const env: Record<string, string> = {
-    CLAUDE_CODE_MAX_RETRIES: '3',
-    ...baseEnvironment(VENDOR_VARIABLES),
-    ...spec.env,
-  };
-  // The gateway is on loopback, and its token must not travel through a proxy.
-  const noProxy = [env.NO_PROXY ?? env.no_proxy, '127.0.0.1'].filter(Boolean).join(',');
   return {
-    ...env,
+    // The CLI's own ten retries take three minutes, even for a bad key. We back off from the fourth on.
+    CLAUDE_CODE_MAX_RETRIES: '3',
+    ...engineEnvironment(VENDOR_VARIABLES, spec.env),
     ...(spec.model && { ANTHROPIC_MODEL: spec.model }),
-    NO_PROXY: noProxy,
-    no_proxy: noProxy,
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
     // The ledger must see a command end.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',

@@ -1,11 +1,10 @@
 import { messageOf } from '../../../domain/errors.ts';
 import type { CallResult } from '../../../domain/run/events.ts';
+import { describeCall } from '../../gateway/describe-call.ts';
 import type { EngineFailure, TurnHost, TurnResult } from '../engine.ts';
-import { describeCall } from './calls.ts';
-import { failureOf, type Omens } from './failure.ts';
+import { INTERRUPTED } from '../failure.ts';
+import { failureOf, type Omens, SESSION_LOST } from './failure.ts';
 import { type AssistantBlock, type ControlRequest, type Message, usageOf } from './messages.ts';
-
-const INTERRUPTED: EngineFailure = { kind: 'interrupted', message: 'The step was interrupted.' };
 
 /** Follows the CLI's output from one message to its result. */
 export class ClaudeTurn {
@@ -33,7 +32,7 @@ export class ClaudeTurn {
   }
 
   afterExit(how: string): TurnResult {
-    const kind = how.includes('No conversation found') ? 'session-lost' : 'crashed';
+    const kind = SESSION_LOST.test(how) ? 'session-lost' : 'crashed';
     return this.failed(this.interrupted ? INTERRUPTED : { kind, message: `Claude Code ${how}` });
   }
 

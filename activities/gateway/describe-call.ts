@@ -1,7 +1,7 @@
 import { isAbsolute, join } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
-import type { Call } from '../../../domain/policy/types.ts';
+import type { Call } from '../../domain/policy/types.ts';
 
 const inputSchema = z
   .object({
@@ -15,10 +15,10 @@ const inputSchema = z
   .partial()
   .catch({});
 
-/** Says in the policy's terms what a call of one of Claude Code's built-in tools would do. */
+/** Says in the policy's terms what a call of a built-in tool would do. */
 export function describeCall(tool: string, rawInput: unknown, cwd: string): Call {
   const input = inputSchema.parse(rawInput);
-  // The CLI trims a path before it uses it.
+  // The tools trim a path before they use it.
   const file = (tool === 'NotebookEdit' ? input.notebook_path : input.file_path)?.trim();
   const folder = input.path?.trim() || '.';
   if (tool === 'Read' && file) return { tool, kind: 'read', path: file };
