@@ -83,10 +83,10 @@ export class RunSession {
     await lease?.stop();
   }
 
-  /** Only a chat is watched as it is written, and a check's verdict is not worth watching. */
+  /** Only a chat or an editor's prompt is watched as it is written, and a check's verdict is not worth watching. */
   private draftWriter({ task: { step } }: StepRequest): DraftWriter | undefined {
     const { id, events, mask } = this.run.journal;
-    const watched = events[0].source === 'chat' && (step === 'plan' || step === 'act');
+    const watched = ['chat', 'acp'].includes(events[0].source) && (step === 'plan' || step === 'act');
     return watched ? new DraftWriter(this.store.draftPath(id), step, mask) : undefined;
   }
 

@@ -71,7 +71,7 @@ test('sessions stream their work side by side, keep their memory, and hold the l
   expect(stopReason).toBe('end_turn');
   expect(agent.log(_meta.agentkit.run)[0]).toMatchObject({ source: 'acp', conversation: `acp:${one}` });
   await until(() => editor.texts('agent_message').includes('Answer to apples'));
-  expect(editor.texts('agent_thought')).toContain('[plan] 1. Do the work.\n\n');
+  expect(editor.texts('agent_thought').join('')).toContain('[plan] 1. Do the work.\n\n');
   expect(editor.of('plan').at(-1).entries).toEqual([
     { content: 'Do the work.', priority: 'medium', status: 'completed' },
   ]);
@@ -165,6 +165,22 @@ describe('beside a running agent', () => {
     for (const { id } of cards) await server.post(`/api/cards/${id}`, { action: 'approve' });
     await Promise.all(replies);
     expect(agent.sent()).toHaveLength(2);
+  });
+
+  test('what the model writes streams in once, as thoughts, and the result follows as the message', async () => {
+    const { agent } = await running([]);
+    const editor = await openEditor(agent);
+    const thoughts = () => editor.texts('agent_thought').join('');
+    async function* pieces() {
+      yield 'First half, ';
+      await until(() => thoughts().includes('First half,'));
+      yield 'second half.';
+    }
+    context.model.script = ({ step }) => (step === 'act' ? { pieces: pieces() } : undefined);
+    await editor.prompt(await editor.session(), 'write');
+    await until(() => editor.texts('agent_message').length);
+    expect(editor.texts('agent_message')).toEqual(['First half, second half.']);
+    expect(thoughts()).toMatch(/^\[plan\] 1\. Do the work\.\n\nFirst half, second half\.\n\n\[check\]/);
   });
 
   test('a decision is put to the editor as a form', async () => {

@@ -2,11 +2,13 @@ import type { PlanEntry, SessionUpdate, ToolCall, ToolCallContent, ToolKind } fr
 import { APPROVE, type Card, isBlocking } from '../../domain/cards/card.ts';
 import { describeSettlement } from '../../domain/cards/view.ts';
 import { describeResult } from '../../domain/run/describe.ts';
+import type { Draft } from '../../domain/run/draft.ts';
 import type { RunEvent } from '../../domain/run/events.ts';
 import type { ToolUse } from '../../domain/run/ledger.ts';
 import { oneLine } from '../../domain/text.ts';
 import { cardText } from '../card-text.ts';
 import { printable } from '../output.ts';
+import { Thoughts } from './thoughts.ts';
 
 const TITLE_WIDTH = 120;
 const LIST_ITEM = /^\s*(?:\d+[.)]|[-*])\s+(.+)$/gm;
@@ -26,25 +28,31 @@ const KINDS = new Map<string, ToolKind>([
 export class Narrator {
   private plan: string[] = [];
   private refusals = 0;
+  private readonly thoughts = new Thoughts();
   private readonly cards = new Map<string, Card>();
   private readonly unfinished = new Set<string>();
 
   constructor(private readonly run: string) {}
 
-  tell(event: RunEvent): SessionUpdate[] {
+  tell(event: RunEvent | Draft): SessionUpdate[] {
+    const { thoughts } = this;
     switch (event.type) {
+      case 'draft':
+        return thought(thoughts.drafted(event));
+      case 'act':
+        return thought(thoughts.replied(event.text));
       case 'plan':
         this.plan = [...event.text.matchAll(LIST_ITEM)].map(([, item = '']) => item);
         if (this.plan.length === 0) this.plan = [event.text];
-        return [thought(`[plan] ${event.text}`), ...this.planAs('pending')];
+        return [...thought(thoughts.logged(event.text, '[plan] ')), ...this.planAs('pending')];
       case 'step_started':
         return event.step === 'act' ? this.planAs('in_progress') : [];
       case 'check':
       case 'reflect':
       case 'error':
-        return [thought(`[${event.type}] ${event.text}`)];
+        return thought(thoughts.logged(event.text, `[${event.type}] `));
       case 'ceo_thinking':
-        return [thought(event.text)];
+        return thought(thoughts.logged(event.text));
       case 'call_started':
         this.unfinished.add(event.call);
         return [{ sessionUpdate: 'tool_call', ...toolCall(event.call, event), status: 'in_progress' }];
@@ -64,7 +72,7 @@ export class Narrator {
         return [finished(event.card, yes, `It was ${describeSettlement(event)}.`)];
       }
       case 'waiting':
-        return [thought('Waiting for the owner. The question is in the Inbox; see "agentkit inbox".')];
+        return thought(thoughts.logged('Waiting for the owner. The question is in the Inbox; see "agentkit inbox".'));
       case 'end':
         return [
           ...[...this.unfinished].map((call) => finished(call, false, 'The call was cut off before it answered.')),
@@ -107,8 +115,8 @@ function toolCall(toolCallId: string, { tool, input }: ToolUse): ToolCall {
   return { toolCallId, title, kind: KINDS.get(tool) ?? 'other', rawInput: input };
 }
 
-function thought(text: string): SessionUpdate {
-  return said('agent_thought_chunk', `${text}\n\n`);
+function thought(text: string): SessionUpdate[] {
+  return text ? [said('agent_thought_chunk', text)] : [];
 }
 
 function finished(toolCallId: string, ok: boolean, text: string): SessionUpdate {

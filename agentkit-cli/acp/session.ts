@@ -1,4 +1,5 @@
 import { Conversations } from '../../activities/state/conversations.ts';
+import { followDraft } from '../../client/runs/follow.ts';
 import { messageOf } from '../../domain/errors.ts';
 import type { Run, RunRequest } from '../../domain/run/events.ts';
 import { threadOf } from '../../domain/run/summary.ts';
@@ -64,6 +65,7 @@ export class Session {
   private async follow(wanted: RunRequest | string, shown: number): Promise<Run> {
     const { host, editor } = this;
     const canceller = new AbortController();
+    const over = new AbortController();
     const asker = new EditorAsker(host, editor);
     let id = typeof wanted === 'string' ? wanted : '';
     let narrator: Narrator | undefined;
@@ -75,17 +77,28 @@ export class Session {
         client: editor.name,
         onPulse: () => editor.show([{ sessionUpdate: 'session_info_update', updatedAt: new Date().toISOString() }]),
         onEvent: (event, run) => {
-          id = run;
-          this.following.add(run);
-          narrator ??= new Narrator(run);
+          if (!narrator) {
+            id = run;
+            this.following.add(run);
+            narrator = new Narrator(run);
+            // A preview: the log has all that matters, should this fail.
+            this.showDrafts(run, narrator, over.signal).catch(() => {});
+          }
           const updates = narrator.tell(event);
           if (++heard > shown) editor.show(updates);
           if (editor.isOwner) asker.hear(event, run);
         },
       });
     } finally {
+      over.abort();
       this.following.delete(id);
       this.cancellers.delete(canceller);
+    }
+  }
+
+  private async showDrafts(run: string, narrator: Narrator, signal: AbortSignal): Promise<void> {
+    for await (const draft of followDraft(this.host.store, run, signal)) {
+      if (!signal.aborted) this.editor.show(narrator.tell(draft));
     }
   }
 }
