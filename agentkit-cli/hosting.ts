@@ -19,6 +19,15 @@ export interface Premises {
   stopping: AbortSignal;
 }
 
+interface ResideOptions {
+  log: Log;
+  /** In place of the agent's own HTTP port. */
+  port?: number;
+  attended: boolean;
+  /** Before its ports open. */
+  welcome?(resident: Resident, defer: Defer): void;
+}
+
 /** Connects, and takes the namespace's cards for as long as `work` lasts. */
 export function withPremises(log: Log, work: (premises: Premises, defer: Defer) => Promise<void>): Promise<void> {
   const stopping = new AbortController();
@@ -39,11 +48,12 @@ export function withPremises(log: Log, work: (premises: Premises, defer: Defer) 
 export function reside(
   agent: Agent,
   { temporal, workers, stopping }: Premises,
-  { log, port, attended }: { log: Log; port?: number; attended: boolean },
+  { log, port, attended, welcome }: ResideOptions,
 ): Promise<void> {
   const { name } = agent.spec;
   return withCleanUp(async (defer) => {
     const resident = new Resident(agent, { temporal, workers, log, attended });
+    welcome?.(resident, defer);
     const serve = (): Promise<void> => serveResident({ resident, client: workers.client, temporal, port, log }, defer);
 
     let lock = tryLock(folderLockPath(agent));

@@ -7,6 +7,7 @@ import type { LocalAgent } from '../client/agent/local-agent.ts';
 import type { Inbox } from '../client/cards/inbox.ts';
 import { placeOf } from '../client/runs/catalog.ts';
 import { feedOf } from '../domain/cards/feed.ts';
+import { NotFoundError } from '../domain/errors.ts';
 import { RUN_STATUSES, type RunRows } from '../domain/run/listing.ts';
 import { parse } from '../domain/validate.ts';
 import { allow, identityOf } from './access.ts';
@@ -40,6 +41,13 @@ export function agentRoutes(directory: Directory, inbox: Inbox): Router {
     const { limit } = parse(pageQuery, request.query);
     const { cards } = await inbox.list({ agent: directory.only?.name }, Number.POSITIVE_INFINITY);
     response.json(feedOf(cards, limit));
+  });
+
+  router.get(`/${EVERY_AGENT}/runs/:id`, ({ params: { id } }, response) => {
+    const agent = directory.local().find(({ runs }) => runs.store.find(id));
+    if (!agent)
+      throw new NotFoundError(`No agent here has the run ${JSON.stringify(id)}. Look on its own agent's page.`);
+    response.json({ agent: agent.known.name });
   });
 
   router.get('/:name/history', async (request, response) => {

@@ -2,12 +2,15 @@ import type { Client } from '@temporalio/client';
 import type { Directory } from '../client/agent/directory.ts';
 import { Inbox } from '../client/cards/inbox.ts';
 import type { Temporal } from '../client/temporal/connect.ts';
+import type { Defer } from '../worker/clean-up.ts';
 import type { Log } from '../worker/log.ts';
+import type { Resident } from '../worker/resident.ts';
 import { sameSiteOnly } from './access.ts';
 import { newApp, ownerRoutes } from './app.ts';
 import { errorsAsJson, noSuchRoute } from './errors.ts';
 import type { Address } from './listen.ts';
 import { type Listener, listen } from './listen.ts';
+import { Metrics } from './metrics.ts';
 
 export interface ManagerOptions {
   directory: Directory;
@@ -17,21 +20,30 @@ export interface ManagerOptions {
   log: Log;
 }
 
+export interface Manager extends Listener {
+  signInUrl: string;
+  /** Counts an agent of this process in the metrics, and stands in as its page until it has its own. */
+  welcome(resident: Resident, defer: Defer): void;
+}
+
 /** Serves the pages and the API for every agent in the namespace. */
-export async function serveManager({
-  directory,
-  address,
-  client,
-  temporal,
-  log,
-}: ManagerOptions): Promise<Listener & { signInUrl: string }> {
-  const owner = ownerRoutes({ directory, inbox: new Inbox(client), client, temporal });
+export async function serveManager({ directory, address, client, temporal, log }: ManagerOptions): Promise<Manager> {
+  const inbox = new Inbox(client);
+  const metrics = new Metrics(inbox);
+  const owner = ownerRoutes({ directory, inbox: inbox, client, temporal });
   const app = newApp().use(sameSiteOnly(address.host));
   app.get('/api/health', (_request, response) => {
     response.json({ ok: true });
   });
-  app.use(owner.router, noSuchRoute, errorsAsJson(log));
+  app.use(owner.router, metrics.routes(), noSuchRoute, errorsAsJson(log));
 
   const listener = await listen(app, address);
-  return { ...listener, signInUrl: listener.url + owner.signInPath };
+  return {
+    ...listener,
+    signInUrl: listener.url + owner.signInPath,
+    welcome(resident, defer) {
+      defer(metrics.add(resident));
+      resident.page = listener.url;
+    },
+  };
 }

@@ -1,6 +1,6 @@
 import type { Payload } from '@temporalio/common';
 import { parse as parseCookies, serialize } from 'cookie';
-import express, { type RequestHandler, Router } from 'express';
+import express, { Router } from 'express';
 import * as z from 'zod';
 import type { Temporal } from '../client/temporal/connect.ts';
 import { CODEC_PATH, embeddedUiUrl, UI_PATH } from '../client/temporal/ui.ts';
@@ -8,8 +8,6 @@ import { parse } from '../domain/validate.ts';
 import { allow } from './access.ts';
 import { HttpError } from './errors.ts';
 
-/** The UI renders Markdown that a model wrote, and must fetch nothing that it names. */
-const CONTENT_SECURITY_POLICY = "default-src 'self' 'unsafe-inline' data: blob:; frame-ancestors 'self'";
 const NONE_EXTERNAL =
   'There is no Temporal UI here, because this is not the embedded server. Set AGENTKIT_TEMPORAL_UI to the address of yours.';
 const NONE_EMBEDDED =
@@ -25,7 +23,6 @@ export function temporalUiRoutes({ embedded, namespace, dataConverter }: Tempora
   const external = embedded ? undefined : process.env.AGENTKIT_TEMPORAL_UI?.replace(/\/+$/, '');
   const none = embedded ? NONE_EMBEDDED : NONE_EXTERNAL;
   const router = Router().use([UI_PATH, '/api/temporal'], allow('owner'));
-  let proxy: Promise<RequestHandler> | undefined;
 
   router.get('/api/temporal', (_request, response) => {
     const base = embedded ? embeddedUiUrl() && UI_PATH : external;
@@ -46,23 +43,11 @@ export function temporalUiRoutes({ embedded, namespace, dataConverter }: Tempora
     const { _csrf = '' } = parseCookies(request.get('cookie') ?? '');
     request.headers.cookie = serialize('_csrf', _csrf);
     delete request.headers.authorization;
-    proxy ??= openProxy();
-    await (await proxy)(request, response, next);
+    const { proxy } = await import('./temporal-proxy.ts');
+    await proxy(request, response, next);
   });
 
   return router;
-}
-
-async function openProxy(): Promise<RequestHandler> {
-  const { createProxyMiddleware } = await import('http-proxy-middleware');
-  return createProxyMiddleware({
-    router: embeddedUiUrl,
-    on: {
-      proxyRes({ headers }) {
-        headers['content-security-policy'] = CONTENT_SECURITY_POLICY;
-      },
-    },
-  });
 }
 
 function asJson({ metadata, data }: Payload): object {

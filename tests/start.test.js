@@ -50,13 +50,26 @@ function ticketsIn(workdir) {
   return JSON.parse(readFileSync(join(workdir, 'desk.json'), 'utf8')).tickets;
 }
 
-test('the demo triages a ticket, says that the model is scripted, takes more, and leaves nothing running', async () => {
+test('the demo triages a ticket, leaves an approval in a manager, says that the model is scripted, takes more, and leaves nothing running', async () => {
   const demo = await startDemo();
   expect(demo.output).toMatch(
     /plan…[\s\S]*mcp__desk__route_ticket[\s\S]*check…[\s\S]*\nTicket 101 .*routed to billing/,
   );
   expect(demo.output).toContain('The model is scripted');
   expect(demo.output).toContain('npm start -- examples/ticket-triage');
+
+  const link = new URL(/^ +(http:\S+sign-in\S+)$/m.exec(demo.output)[1]);
+  const cookie = (await fetch(link, { redirect: 'manual' })).headers.get('set-cookie').split(';')[0];
+  const manager = async (path, init) => (await fetch(link.origin + path, { ...init, headers: { cookie } })).json();
+  expect(await manager('/api/health')).toEqual({ ok: true });
+  const card = await until(async () => (await manager('/api/cards?status=pending')).cards[0]);
+  expect(card.tool).toBe('mcp__desk__send_reply');
+  await manager(`/api/cards/${card.id}`, { method: 'POST', body: '{"action": "approve"}' });
+  const [approved] = await until(async () => {
+    const { runs } = await manager('/api/agents/-/history?status=done&q=ticket+103+labelled+question');
+    return runs.length > 0 && runs;
+  });
+  expect(approved.result).toContain('The reply was sent.');
 
   expect(await demo.curl()).toMatchObject({ status: 'done', result: expect.stringContaining('Ticket 102') });
   expect(demo.tickets().slice(0, 2)).toMatchObject([

@@ -5,7 +5,7 @@ import { digest } from '../../client/digest.ts';
 import { readBytes, withFile } from '../../client/os/json-lines.ts';
 import { waitForLock } from '../../client/os/lock.ts';
 import type { MemoryPage } from '../../domain/agent/presence.ts';
-import { searchable } from '../../domain/cards/view.ts';
+import { searchable, wordsOf } from '../../domain/cards/view.ts';
 import { NotFoundError } from '../../domain/errors.ts';
 import { oneLine } from '../../domain/text.ts';
 
@@ -56,7 +56,7 @@ export class Memory {
   /** The newest lessons that have all the words of `q`. */
   page({ q = '', limit }: { q?: string; limit: number }): MemoryPage {
     const [pinned, ...entries] = this.sections();
-    const words = searchable(q).split(/\s+/).filter(Boolean);
+    const words = wordsOf(q);
     const matching = entries.filter((entry) => words.every((word) => searchable(entry).includes(word)));
     const lessons = matching.slice(-limit).map((entry) => {
       const [heading = '', ...lines] = entry.split(/\r?\n/);

@@ -7,7 +7,7 @@ import { managerLockPath } from '../../client/agent/presence.ts';
 import { findSpecFile } from '../../client/agent/spec-file.ts';
 import { waitForLock } from '../../client/os/lock.ts';
 import { messageOf } from '../../domain/errors.ts';
-import { serveManager } from '../../server/manager-server.ts';
+import { type Manager, serveManager } from '../../server/manager-server.ts';
 import { loadRunnable } from '../../worker/live-agent.ts';
 import type { Log } from '../../worker/log.ts';
 import { type Premises, reside, untilAborted, withPremises } from '../hosting.ts';
@@ -18,6 +18,7 @@ const LONGEST_RETRY_MS = 30_000;
 
 interface Household {
   premises: Premises;
+  manager: Manager;
   directory: Directory;
   /** Which agent's file has each HTTP port. */
   ports: Map<number, string>;
@@ -46,21 +47,26 @@ export async function serve(
     log.info(`manager: ${manager.url}`);
     log.info(`sign in: ${manager.signInUrl}`);
 
-    const household: Household = { premises, directory, ports: new Map(), log };
+    const household: Household = { premises, manager, directory, ports: new Map(), log };
     await Promise.all([untilAborted(stopping), ...[...files].map((file) => keepHosted(file, household))]);
   });
 }
 
 /** Never rejects: an agent that cannot run is reported and tried again, and the others go on. */
 async function keepHosted(file: string, household: Household): Promise<void> {
-  const { premises, directory } = household;
+  const { premises, manager, directory } = household;
   const { stopping } = premises;
   const folder = dirname(file);
   for (let pause = FIRST_RETRY_MS; !stopping.aborted; pause = Math.min(pause * 2, LONGEST_RETRY_MS)) {
     try {
       const agent = loadRunnable(file);
       const log = about(agent.spec.name, household.log);
-      await reside(agent, premises, { log, port: portFor(agent, household.ports, log), attended: true });
+      await reside(agent, premises, {
+        log,
+        port: portFor(agent, household.ports, log),
+        attended: true,
+        welcome: manager.welcome,
+      });
     } catch (error) {
       const message = messageOf(error);
       if (message !== directory.failures.get(folder))

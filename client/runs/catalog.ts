@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import { searchable } from '../../domain/cards/view.ts';
+import { searchable, wordsOf } from '../../domain/cards/view.ts';
 import { type ChatRow, isOpen, type RunRow } from '../../domain/run/listing.ts';
 import { endOf, type RunStatus, summarize } from '../../domain/run/summary.ts';
 import { oneLine } from '../../domain/text.ts';
@@ -40,7 +40,7 @@ export class RunCatalog {
 
   /** Newest first. */
   async find({ q = '', status, conversation, before }: RunFilter, limit: number): Promise<RunRow[]> {
-    const words = searchable(q).split(/\s+/).filter(Boolean);
+    const words = wordsOf(q);
     const open = status && isOpen({ status }) ? new Set(this.store.openIds()) : undefined;
     const found: RunRow[] = [];
     let turnBegan = performance.now();

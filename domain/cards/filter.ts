@@ -1,5 +1,5 @@
 import type { CardStatus, CardSummary, CardType } from './card.ts';
-import { searchable } from './view.ts';
+import { searchable, wordsOf } from './view.ts';
 
 export interface CardFilter {
   status?: CardStatus;
@@ -29,7 +29,7 @@ export interface CardTally {
 /** A caller that tests many cards often can keep each card's `searchText`, and pass it. */
 export function matcher(filter: CardFilter): (card: CardSummary, text?: string) => boolean {
   const { status, type, agent, q = '', since } = filter;
-  const words = searchable(q).split(/\s+/).filter(Boolean);
+  const words = wordsOf(q);
   return (card, text) =>
     (!status || card.status === status) &&
     (!type || card.type === type) &&

@@ -30,6 +30,11 @@ export function searchable(text: string): string {
     .toLowerCase();
 }
 
+/** What a search asks for: words or parts of words, all of which must be found. */
+export function wordsOf(query: string): string[] {
+  return searchable(query).split(/\s+/).filter(Boolean);
+}
+
 export function describeSettlement({ status, at, decision }: Omit<Settlement, 'card'>): string {
   if (decision) return `answered "${decision.action}" by ${decision.by} (${decision.via}) at ${decision.at}`;
   return status === 'expired' ? `expired at ${at}` : `closed without an answer at ${at}`;

@@ -9,14 +9,14 @@ import { PROJECT, scratchEnvironment } from '../../harness/environment.ts';
 import { startScriptedModel } from '../../harness/scripted-model.ts';
 import { type Defer, withCleanUp } from '../../worker/clean-up.ts';
 import { runOverHttp } from './run-over-http.ts';
-import { serve } from './serve.ts';
+import { type Served, serve } from './serve.ts';
 import { triageScript } from './triage-script.ts';
 
 const EXAMPLE = 'examples/ticket-triage';
-const USUAL_PORT = 7700;
+const QUESTION = 'Triage ticket 103';
 const NOT_COPIED = ['.agentkit', 'work', 'node_modules'];
 
-/** Serves a fresh copy of the example on a scripted model, and runs one ticket through it. Ends at Ctrl-C. */
+/** Serves a fresh copy of the example on a scripted model, runs one ticket through it, and leaves another's reply waiting for approval. Ends at Ctrl-C. */
 export async function runDemo(): Promise<void> {
   const temporal = await temporalBinary({ onProgress: print });
   // The handlers stay, because under npm one Ctrl-C arrives twice.
@@ -40,8 +40,8 @@ export async function runDemo(): Promise<void> {
     };
 
     print(`Serving a copy of ${EXAMPLE} from ${relative(PROJECT, agent)}, on a scripted model.`);
-    const server = await serve({ agent, env, preferredPort: USUAL_PORT + number - 1, holding: lock }, defer);
-    const shown = server.url.then((url) => showSample(url, token));
+    const server = await serve({ agent, env, offset: number - 1, holding: lock }, defer);
+    const shown = server.ready.then((served) => showSample(served, token));
     const failed = server.exited.then((how) => Promise.reject(new UserError(`agentkit ${how}`)));
     await Promise.race([interrupted, failed, shown.then(() => failed)]);
   });
@@ -59,22 +59,27 @@ function takeFolder(defer: Defer): { number: number; folder: string; lock: Lock 
   }
 }
 
-async function showSample(url: string, token: string): Promise<void> {
+async function showSample({ url, signIn }: Served, token: string): Promise<void> {
   const input = 'Triage ticket 101';
   print(`\nPOST /api/runs: ${input}`);
   const run = await runOverHttp({ url, token, input }, (line) => print(`  ${line}`));
-  if (run.status !== 'done') throw new UserError(`The sample run ended as ${run.status}: ${run.reason}`);
+  if (run?.status !== 'done') throw new UserError(`The sample run ended as ${run?.status}: ${run?.reason}`);
+  print(`\n${run.result}\n\nPOST /api/runs: ${QUESTION}`);
+  const ended = await runOverHttp({ url, token, input: QUESTION }, () => {});
+  if (ended) throw new UserError(`The second run should have asked for approval, but ended as ${ended.status}.`);
   print(`
-${run.result}
-
 The model is scripted: its words and its cost are made up, no account is used and nothing is billed.
 Temporal, Claude Code and the MCP server are real. To use your own Claude sign-in or API key:
 
   npm start -- ${EXAMPLE} --once "${input}"
 
-Try another ticket (102, 103 or 104):
+Try another ticket (102 or 104):
 
   curl ${url}/api/runs -H 'Authorization: Bearer ${token}' -d '{"input": "Triage ticket 102"}'
+
+The reply to ticket 103 is waiting for your approval. This link signs you in, once:
+
+  ${signIn}
 
 Serving until Ctrl-C.`);
 }

@@ -4,11 +4,11 @@ import type { Run, RunEvent } from '../../domain/run/events.ts';
 
 const LINE_WIDTH = 90;
 
-/** Starts a run as any caller of the API would, and follows its events to the end. */
+/** Starts a run as any caller of the API would, and follows it to its end. Undefined if it waits for the owner. */
 export async function runOverHttp(
   { url, token, input }: { url: string; token: string; input: string },
   onProgress: (line: string) => void,
-): Promise<Run> {
+): Promise<Run | undefined> {
   const request = async (path: string, init?: RequestInit): Promise<Response> => {
     const response = await fetch(url + path, { ...init, headers: { authorization: `Bearer ${token}` } });
     if (!response.ok) throw new Error(`${path} answered ${response.status}: ${await response.text()}`);
@@ -23,6 +23,7 @@ export async function runOverHttp(
     const line = describeEvent(event, LINE_WIDTH);
     if (line) onProgress(line);
     if (event.type === 'end') return event;
+    if (event.type === 'waiting') return undefined;
   }
   throw new Error("The run's events stopped before its end.");
 }

@@ -6,12 +6,26 @@ import { useHealth } from '../data/session.ts';
 
 // Each page is a chunk of its own, fetched when it is first opened.
 const InboxPage = lazy(() => import('../inbox/inbox-page.tsx'));
+const HomePage = lazy(() => import('../home/home-page.tsx'));
+const ChatPage = lazy(() => import('../chat/chat-page.tsx'));
+const RunsPage = lazy(() => import('../runs/runs-page.tsx'));
+const FindRun = lazy(() => import('../runs/find-run.tsx'));
+const RunPage = lazy(() => import('../runs/run-page.tsx'));
+const AgentsPage = lazy(() => import('../agents/agents-page.tsx'));
+const AgentPage = lazy(() => import('../agents/agent-page.tsx'));
 
 export function Routes(): ReactNode {
   const start = useHealth().data?.agent ? '/chat' : '/home';
   return (
     <Switch>
       <Route path="/inbox/:card?" component={InboxPage} />
+      <Route path="/home" component={HomePage} />
+      <Route path="/chat/:agent?" component={ChatPage} />
+      <Route path="/runs" component={RunsPage} />
+      <Route path="/runs/:id" component={FindRun} />
+      <Route path="/runs/:agent/:id" component={RunPage} />
+      <Route path="/agents" component={AgentsPage} />
+      <Route path="/agents/:name" component={AgentPage} />
       <Route path={/^\/(sign-in)?$/}>
         <Redirect to={start} replace />
       </Route>

@@ -1,0 +1,76 @@
+import { useMutation } from '@tanstack/react-query';
+import { ArrowUp } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import type { AgentView } from '../../domain/agent/presence.ts';
+import { IconButton } from '../components/button.tsx';
+import { Notice } from '../components/states.tsx';
+import { agentPath, refreshLists } from '../data/agents.ts';
+import { post } from '../data/api.ts';
+
+const HAS_KEYBOARD = matchMedia('(hover: hover)').matches;
+
+interface ComposerProps {
+  agent: AgentView;
+  conversation: string | undefined;
+  onSent(conversation: string): void;
+}
+
+/** What is typed outlasts a reload, and stays until the server has taken it. */
+export function Composer({ agent, conversation, onSent }: ComposerProps): ReactNode {
+  const storageKey = `message ${agent.name} ${conversation ?? ''}`;
+  const [text, setText] = useState(() => sessionStorage.getItem(storageKey) ?? '');
+  const field = useRef<HTMLTextAreaElement>(null);
+  // Sending the same text again, after an answer that was lost, must not start a second run.
+  const attempt = useRef({ message: '', key: '' });
+  const type = (typed: string): void => {
+    setText(typed);
+    sessionStorage.setItem(storageKey, typed);
+  };
+
+  const { mutate, isPending, error } = useMutation({
+    mutationFn(message: string) {
+      if (attempt.current.message !== message)
+        attempt.current = { message, key: crypto.getRandomValues(new Uint32Array(4)).join() };
+      const headers = { 'idempotency-key': attempt.current.key };
+      return post<{ conversation: string }>(
+        `${agentPath(agent.name, 'chat')}?wait=false`,
+        { message, conversation },
+        { headers },
+      );
+    },
+    onSuccess(accepted, message) {
+      attempt.current = { message: '', key: '' };
+      const typed = field.current?.value ?? message;
+      type(typed.startsWith(message) ? typed.slice(message.length) : typed);
+      onSent(accepted.conversation);
+      void refreshLists();
+    },
+  });
+  const cannotSend = isPending || !text.trim();
+  const send = (): void => (cannotSend ? undefined : mutate(text));
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing || !HAS_KEYBOARD) return;
+    event.preventDefault();
+    send();
+  };
+
+  return (
+    <>
+      {error && <Notice tone="red">Not sent. {error.message}</Notice>}
+      <div className="composer">
+        <textarea
+          ref={field}
+          aria-label="Message"
+          placeholder={`Message ${agent.title}`}
+          rows={1}
+          // biome-ignore lint/a11y/noAutofocus: writing is what this page is for
+          autoFocus={HAS_KEYBOARD}
+          value={text}
+          onChange={({ target }) => type(target.value)}
+          onKeyDown={onKeyDown}
+        />
+        <IconButton icon={ArrowUp} label="Send" look="primary" busy={cannotSend} onClick={send} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,94 @@
+import '../components/layout.css';
+import '../inbox/inbox-page.css';
+import { Activity, SearchX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useLocation, useSearchParams } from 'wouter';
+import { RUN_STATUSES } from '../../domain/run/listing.ts';
+import { Button } from '../components/button.tsx';
+import { Loaded } from '../components/loaded.tsx';
+import { SearchBox } from '../components/search-box.tsx';
+import { EmptyState } from '../components/states.tsx';
+import { useAgents } from '../data/agents.ts';
+import { withQuery } from '../data/api.ts';
+import { type HistoryFilter, RunList, useHistory } from './run-list.tsx';
+import { RUN_LOOKS } from './run-status.tsx';
+
+const PAGE = 100;
+
+/** The filters and the place in the list live in the address. */
+export default function RunsPage(): ReactNode {
+  const [query] = useSearchParams();
+  const [, navigate] = useLocation();
+  const { agent, q, status, cursor }: HistoryFilter = Object.fromEntries(query);
+  const go = (changes: HistoryFilter, replace = true): void =>
+    navigate(withQuery('/runs', { agent, q, status, ...changes }), { replace });
+  const history = useHistory({ agent, q, status, cursor }, PAGE);
+  const agents = useAgents().data?.filter(({ local }) => local) ?? [];
+
+  return (
+    <>
+      <header className="page-header">
+        <h1>Runs</h1>
+      </header>
+      <search className="inbox-filters runs-filters">
+        <SearchBox value={q} onSearch={(words) => go({ q: words })} />
+        <select
+          aria-label="Status"
+          data-set={!!status}
+          value={status ?? ''}
+          onChange={({ target }) => go({ status: target.value })}
+        >
+          <option value="">Any status</option>
+          {RUN_STATUSES.map((known) => (
+            <option key={known} value={known}>
+              {RUN_LOOKS[known].label}
+            </option>
+          ))}
+        </select>
+        {(agents.length > 1 || agent) && (
+          <select
+            aria-label="Agent"
+            data-set={!!agent}
+            value={agent ?? ''}
+            onChange={({ target }) => go({ agent: target.value })}
+          >
+            <option value="">All agents</option>
+            {agents.map(({ name }) => (
+              <option key={name}>{name}</option>
+            ))}
+          </select>
+        )}
+      </search>
+      <div key={cursor} className="page-body">
+        <Loaded query={history}>
+          {({ runs, next }) =>
+            runs.length === 0 ? (
+              <NoRuns filtered={query.size > 0} />
+            ) : (
+              <>
+                <RunList runs={runs} />
+                {next && (
+                  <Button className="more" onClick={() => go({ cursor: next }, false)}>
+                    Older runs
+                  </Button>
+                )}
+              </>
+            )
+          }
+        </Loaded>
+      </div>
+    </>
+  );
+}
+
+function NoRuns({ filtered }: { filtered: boolean }): ReactNode {
+  return filtered ? (
+    <EmptyState icon={SearchX} title="No run matches">
+      Try fewer words, or <Link href="/runs">clear the filters</Link>.
+    </EmptyState>
+  ) : (
+    <EmptyState icon={Activity} title="No runs yet">
+      Send a message in <Link href="/chat">Chat</Link>, or give an agent a trigger.
+    </EmptyState>
+  );
+}
