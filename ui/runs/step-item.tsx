@@ -1,11 +1,10 @@
-import { useQuery } from '@tanstack/react-query';
 import { Brain, ChevronRight, Flag, Info, Wrench } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Card } from '../../domain/cards/card.ts';
 import { clip, oneLine } from '../../domain/text.ts';
 import { CardView } from '../cards/card-view.tsx';
 import { ToolInput } from '../cards/tool-input.tsx';
-import { cardQuery } from '../cards/use-card.ts';
+import { useCard } from '../cards/use-card.ts';
 import { Button } from '../components/button.tsx';
 import { Markdown } from '../components/markdown.tsx';
 import { Pill } from '../components/pill.tsx';
@@ -38,13 +37,10 @@ export function StepItem({ item, over }: { item: Item; over: boolean }): ReactNo
   }
 }
 
-/** The log knows of a card a moment before the Inbox does, and for longer. */
+/** The log keeps a card for longer than the Inbox does. */
 function RunCard({ card, over }: { card: Card; over: boolean }): ReactNode {
-  const { data, errorUpdateCount } = useQuery({
-    ...cardQuery(card.id),
-    refetchInterval: ({ state }) => !state.data && !over && 1000,
-  });
-  if (data || (over && errorUpdateCount === 0)) return <CardView id={card.id} />;
+  const kept = useCard(card.id);
+  if (kept.card || !kept.error || !over) return <CardView id={card.id} />;
   return (
     <p className="trace">
       <Flag /> {card.title}
