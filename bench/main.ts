@@ -10,6 +10,7 @@ import { codex, opencode } from './engines.ts';
 import type { Figure, Section } from './figure.ts';
 import { history } from './history.ts';
 import { idle } from './idle.ts';
+import { pages } from './pages.ts';
 import { profile } from './profile.ts';
 import { protocols } from './protocols.ts';
 import { run } from './run.ts';
@@ -26,6 +27,7 @@ const SECTIONS: Record<string, Section> = {
   webhooks,
   idle,
   history,
+  pages,
 };
 
 const asked = process.argv.slice(2);

@@ -16,8 +16,13 @@ export const SUBJECTS = ['invoice', 'refund', 'export', 'password', 'delivery'];
  * Starts `count` approval cards for `agent`, with no runs behind them. They are real card workflows and can be answered.
  * Some agent must be running in the sandbox: this resolves once its worker has every card waiting on its timer.
  */
-export async function seedCards(sandbox: Sandbox, agent: string, count: number): Promise<Card[]> {
-  const cards = Array.from({ length: count }, (_, index) => cardNumber(index, agent));
+export async function seedCards(
+  sandbox: Sandbox,
+  agent: string,
+  count: number,
+  { expiresInMs = DAY_MS } = {},
+): Promise<Card[]> {
+  const cards = Array.from({ length: count }, (_, index) => cardNumber(index, agent, expiresInMs));
   const { client, close } = await connect({ env: sandbox.env });
   try {
     const start = (card: Card): Promise<unknown> => client.workflow.start(CARD_WORKFLOW, cardWorkflowOptions(card));
@@ -33,7 +38,7 @@ export async function seedCards(sandbox: Sandbox, agent: string, count: number):
   }
 }
 
-function cardNumber(index: number, agent: string): Card {
+function cardNumber(index: number, agent: string, expiresInMs: number): Card {
   const subject = SUBJECTS[index % SUBJECTS.length];
   const text = `Thank you for writing about your ${subject}. We have looked into ticket ${index}, and will follow up today.`;
   const use = { tool: 'mcp__desk__send', input: { to: `customer-${index}@example.com`, text } };
@@ -44,6 +49,6 @@ function cardNumber(index: number, agent: string): Card {
     role: 'Support',
     priority: PRIORITIES[index % PRIORITIES.length] ?? 'high',
     createdAt: new Date(Date.now() - index * 1000).toISOString(),
-    expiresAt: new Date(Date.now() + DAY_MS).toISOString(),
+    expiresAt: new Date(Date.now() + expiresInMs).toISOString(),
   };
 }

@@ -77,17 +77,16 @@ function Attachments({ card: { id, attachments } }: { card: CardView }): ReactNo
   );
 }
 
-function Origin({ card: { run, revises, call } }: { card: CardView }): ReactNode {
-  if (!run && !revises && !call?.rules.length) return null;
+function Origin({ card: { revises, call } }: { card: CardView }): ReactNode {
+  if (!revises && !call?.rules.length) return null;
   return (
     <p className="card-origin">
       {!!call?.rules.length && (
         <span>
-          Asked because of <code>{call.rules.join(', ')}</code>
+          Asks because of the rule <code>{call.rules.join(', ')}</code>
         </span>
       )}
       {revises && <Link href={`/inbox/${revises}`}>Replaces an earlier card</Link>}
-      {run && <Link href={`/runs/${run}`}>See the run</Link>}
     </p>
   );
 }

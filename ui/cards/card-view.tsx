@@ -1,6 +1,7 @@
 import './card-view.css';
 import { Send } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import type { CardView as Card, CardSummary } from '../../domain/cards/card.ts';
 import { ExactText } from '../components/exact-text.tsx';
 import { ErrorState, Loading, Notice } from '../components/states.tsx';
@@ -59,6 +60,8 @@ function Header({ card }: { card: CardSummary }): ReactNode {
           <span className="muted">
             {card.role && `${card.role} · `}
             <RelativeTime at={card.createdAt} />
+            {card.run && ' · '}
+            {card.run && <Link href={`/runs/${card.run}`}>Run</Link>}
           </span>
         </div>
         <PriorityPill priority={card.priority} />

@@ -1,6 +1,7 @@
 import './markdown.css';
 import { ImageOff } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import { ErrorBoundary } from 'react-error-boundary';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 
@@ -25,9 +26,12 @@ const COMPONENTS: Components = {
 export const Markdown = memo(function Markdown({ children }: { children: string }): ReactNode {
   return (
     <div className="markdown">
-      <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
-        {children}
-      </ReactMarkdown>
+      {/* Text nested deeply enough overflows the parser's stack. */}
+      <ErrorBoundary resetKeys={[children]} fallback={<pre>{children}</pre>}>
+        <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
+          {children}
+        </ReactMarkdown>
+      </ErrorBoundary>
     </div>
   );
 });

@@ -21,7 +21,7 @@ export function BulkBar({ triage, rows }: { triage: Triage; rows: CardSummary[] 
     <section className="bulk-bar" aria-label="Selected cards">
       <header>
         <strong role="status">{selected.length} selected</strong>
-        {toOpen > 0 && <span className="muted">{toOpen} must be opened for a yes</span>}
+        {toOpen > 0 && <span className="muted">{toOpen} to open and answer</span>}
         <Button look="quiet" onClick={() => triage.select(rows)}>
           Select all
         </Button>

@@ -38,7 +38,7 @@ export default function InboxPage(): ReactNode {
   const { rows } = steady;
   const triage = useTriage(rows, address, () => !!column.current?.offsetParent);
   const place = rows.findIndex(({ id }) => id === address.card);
-  useKeys({ rows, current: rows[place], address, triage, search, pane, showHelp: () => setHelping(true) });
+  useKeys({ rows, address, triage, search, pane, showHelp: () => setHelping(true) });
 
   const next = rows[place + 1]?.id;
   useEffect(() => {

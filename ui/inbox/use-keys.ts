@@ -14,8 +14,6 @@ const TYPING = 'textarea, select, input:not([type="checkbox"]), .card input';
 
 interface Keyed {
   rows: CardSummary[];
-  /** The open card, even if the list does not hold it. */
-  current?: CardSummary;
   address: Address;
   triage: Triage;
   search: RefObject<HTMLInputElement | null>;
@@ -24,8 +22,9 @@ interface Keyed {
 }
 
 /** The Inbox's keys. shortcuts.tsx lists them for the user. */
-export function useKeys({ rows, current, address, triage, search, pane, showHelp }: Keyed): void {
+export function useKeys({ rows, address, triage, search, pane, showHelp }: Keyed): void {
   const place = rows.findIndex(({ id }) => id === address.card);
+  const current = rows[place];
   const lastPlace = useRef(0);
   useEffect(() => {
     if (place >= 0 || !address.card) lastPlace.current = Math.max(place, 0);
