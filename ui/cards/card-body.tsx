@@ -83,7 +83,7 @@ function Origin({ card: { revises, call } }: { card: CardView }): ReactNode {
     <p className="card-origin">
       {!!call?.rules.length && (
         <span>
-          Asks because of the rule <code>{call.rules.join(', ')}</code>
+          Needs approval under <code>{call.rules.join(', ')}</code>
         </span>
       )}
       {revises && <Link href={`/inbox/${revises}`}>Replaces an earlier card</Link>}
