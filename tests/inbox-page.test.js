@@ -47,7 +47,11 @@ test('on a phone, twelve drafts are swiped through: nine approved, two denied an
   await button(page, 'Needs changes').tap();
   await page.getByLabel('What should change?').fill('Shorter, please');
   await button(page, 'Hand back').tap();
-  for (const lead of leads.slice(3)) await swipe(page, lead, 200);
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  for (const lead of leads.slice(3)) {
+    await swipe(page, lead, 200);
+    await row(page, lead).waitFor({ state: 'detached' });
+  }
   await swipe(page, 'Budget', -320);
   await page.getByText('No cards match').waitFor();
 

@@ -1,6 +1,6 @@
 import './swipeable.css';
 import { Archive, Check, CornerUpLeft, Maximize2, X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { useSwipeable } from 'react-swipeable';
 import type { CardSummary } from '../../domain/cards/card.ts';
 import { type Gesture, quickAnswers } from './quick-answers.ts';
@@ -27,24 +27,28 @@ interface SwipeableProps {
 
 /** To the right says yes. A little to the left shows the other answers, and all the way dismisses. */
 export function Swipeable({ card, trayOpen, onTray, onAnswer, onOpen, children }: SwipeableProps): ReactNode {
-  const [drag, setDrag] = useState<{ sideways: boolean; by: number }>();
-  const answers = drag || trayOpen ? quickAnswers(card) : {};
+  const [drag, setDrag] = useState<number>();
+  // Not state, because a quick flick can end before it has been drawn.
+  const isSideways = useRef(false);
+  const answers = drag !== undefined || trayOpen ? quickAnswers(card) : {};
   const tray = TRAY.filter(({ gesture }) => answers[gesture]);
   const resting = trayOpen ? -tray.length * BUTTON_PX : 0;
   const offsetAfter = (by: number): number => Math.min(resting + by, trayOpen ? 0 : Number.POSITIVE_INFINITY);
-  const offset = drag?.sideways && card.status === 'pending' ? offsetAfter(drag.by) : resting;
+  const offset = drag === undefined ? resting : offsetAfter(drag);
   const dismissesAt = -innerWidth * DISMISS_SHARE;
 
   const handlers = useSwipeable({
-    onSwiping: ({ deltaX, absX, absY }) =>
-      setDrag((before) => ({ sideways: before?.sideways ?? absX > absY * 1.5, by: deltaX })),
+    onSwipeStart({ absX, absY }) {
+      isSideways.current = card.status === 'pending' && absX > absY * 1.5;
+    },
+    onSwiping: ({ deltaX }) => setDrag(isSideways.current ? deltaX : undefined),
     onSwiped({ deltaX }) {
       setDrag(undefined);
-      if (!drag?.sideways || card.status !== 'pending') return onTray(false);
+      if (!isSideways.current) return onTray(false);
       const end = offsetAfter(deltaX);
       onTray(end > dismissesAt && end < (trayOpen ? resting / 2 : -TRAY_PX));
       if (end <= dismissesAt) onAnswer('dismiss');
-      else if (end >= YES_PX) answers.yes ? onAnswer('yes') : onOpen();
+      else if (end >= YES_PX) quickAnswers(card).yes ? onAnswer('yes') : onOpen();
     },
   });
 
@@ -71,7 +75,7 @@ export function Swipeable({ card, trayOpen, onTray, onAnswer, onOpen, children }
           ))}
         </div>
       )}
-      <div className="swipe-front" data-dragged={!!drag} style={{ translate: offset }}>
+      <div className="swipe-front" data-dragged={drag !== undefined} style={{ translate: offset }}>
         {children}
       </div>
     </div>

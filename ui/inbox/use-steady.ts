@@ -73,7 +73,8 @@ export function useSteady({ key, cards, loaded }: CardList, pinned: boolean): St
       },
       onPointerMove: () => set(true),
       onPointerLeave: ({ pointerType }) => pointerType !== 'touch' && set(false),
-      onTouchEnd: lifted,
+      // Captured, because a swipe takes its row away before the event could bubble.
+      onTouchEndCapture: lifted,
       onTouchCancel: lifted,
     },
   };
