@@ -38,6 +38,7 @@ test('serve hosts two agents beside a broken one, shows a third that run hosts, 
     status: 'offline',
     problem: expect.stringContaining('concurrency'),
   });
+  expect((await manager.get('/metrics')).body).toContain(`runs_total{agent="${second.name}",outcome="done"} 1`);
   expect((await own.get('/api/agents')).body.map(({ name }) => name)).toEqual([third.name]);
   expect((await own.get(`/api/agents/${first.name}/history`)).status).toBe(404);
 

@@ -112,7 +112,12 @@ export class Announcer {
 
 function withNextTimes(agent: Agent): AgentProfile {
   const profile = profileOf(agent);
-  const upcoming = new Map(upcomingSlots(agent).map(({ trigger, slots }) => [trigger.label, slots]));
+  const upcoming = new Map<string, number[]>();
+  try {
+    for (const { trigger, slots } of upcomingSlots(agent)) upcoming.set(trigger.label, slots);
+  } catch {
+    // A schedule whose state is damaged does not fire, and says so itself.
+  }
   const timesOf = (label: string): string[] =>
     (upcoming.get(label) ?? []).filter(Number.isFinite).map((slot) => new Date(slot).toISOString());
   return { ...profile, triggers: profile.triggers.map((trigger) => ({ ...trigger, next: timesOf(trigger.label) })) };

@@ -1,6 +1,7 @@
+import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type AgentView, type Presence, statusOf } from '../../domain/agent/presence.ts';
-import { NotFoundError } from '../../domain/errors.ts';
+import { messageOf, NotFoundError } from '../../domain/errors.ts';
 import type { Temporal } from '../temporal/connect.ts';
 import { type KnownAgent, knownAgents } from './known.ts';
 import { absent, LocalAgent } from './local-agent.ts';
@@ -12,7 +13,7 @@ const LIST_PATIENCE_MS = 2000;
 export class Directory {
   /** Why the agent in a folder could not start, as far as this process has tried. */
   readonly failures = new Map<string, string>();
-  private readonly opened = new Map<string, LocalAgent>();
+  private readonly opened = new Map<string, { agent: LocalAgent; born: number }>();
   private published: Presence[] = [];
 
   constructor(
@@ -25,7 +26,7 @@ export class Directory {
     for (const presence of await this.elsewhere()) views.set(presence.name, viewOf(presence, false));
     const local = this.local();
     for (const agent of local) {
-      const presence = agent.presence();
+      const presence = presenceOf(agent);
       const other = views.get(presence.name);
       // An agent that has moved to another host leaves its old folder behind.
       if (other?.online && !presence.online && other.host !== presence.host) continue;
@@ -46,8 +47,11 @@ export class Directory {
   local(): LocalAgent[] {
     return (this.only ? [this.only] : knownAgents()).map((known) => {
       const key = `${known.name} ${known.folder}`;
-      const agent = this.opened.get(key) ?? new LocalAgent(known, this.temporal.client);
-      this.opened.set(key, agent);
+      // A state folder that was deleted and made again has other runs.
+      const born = statSync(known.stateFolder).birthtimeMs;
+      const opened = this.opened.get(key);
+      const agent = opened?.born === born ? opened.agent : new LocalAgent(known, this.temporal.client);
+      this.opened.set(key, { agent, born });
       return agent;
     });
   }
@@ -68,6 +72,15 @@ export class Directory {
       .withDeadline(Date.now() + LIST_PATIENCE_MS, () => publishedPresences(client))
       .catch(() => this.published);
     return this.published;
+  }
+}
+
+/** One agent's damaged files must not hide the others. */
+function presenceOf(agent: LocalAgent): Presence {
+  try {
+    return agent.presence();
+  } catch (error) {
+    return { ...absent(agent.known.name), problem: `Cannot read ${agent.known.stateFolder}: ${messageOf(error)}` };
   }
 }
 
