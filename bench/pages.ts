@@ -70,8 +70,11 @@ export async function pages(sandbox: Sandbox): Promise<Figure[]> {
 
 /** A blank page in a new profile, so nothing is cached. */
 async function signedIn(browser: Browser, url: string, token: string): Promise<Page> {
-  const context = await browser.newContext({ viewport: { width: 1360, height: 860 } });
-  await context.addCookies([{ name: 'agentkit', value: token, url }]);
+  const storageState = {
+    cookies: [],
+    origins: [{ origin: url, localStorage: [{ name: 'agentkit.token', value: token }] }],
+  };
+  const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, storageState });
   return context.newPage();
 }
 

@@ -28,7 +28,7 @@ export function createToken({ name, role }: Identity): string {
   const token = `ak_${randomBytes(32).toString('base64url')}`;
   makePrivateFolder();
   const stored: StoredToken = { name, role, createdAt: new Date().toISOString() };
-  writeJson(pathOf(token), stored);
+  writeJson(pathOf(viewKeyOf(token)), stored);
   return token;
 }
 
@@ -46,15 +46,24 @@ export function revokeToken(name: string): void {
 
 /** Reads the disk each time, so that a revoked token stops working at once. */
 export function identify(token: string): Identity | undefined {
+  return identifyViewer(viewKeyOf(token));
+}
+
+/** Says whose token it is, but cannot be turned back into that token. */
+export function viewKeyOf(token: string): string {
+  return digest(token);
+}
+
+export function identifyViewer(viewKey: string): Identity | undefined {
   const supplied = process.env.AGENTKIT_TOKEN;
-  if (supplied && digest(token) === digest(supplied)) return { name: 'AGENTKIT_TOKEN', role: 'owner' };
-  return readJson<StoredToken>(pathOf(token));
+  if (supplied && digest(viewKey) === digest(viewKeyOf(supplied))) return { name: 'AGENTKIT_TOKEN', role: 'owner' };
+  return readJson<StoredToken>(pathOf(viewKey));
 }
 
 function folder(): string {
   return join(privateFolder(), 'tokens');
 }
 
-function pathOf(token: string): string {
-  return join(folder(), `${digest(token)}.json`);
+function pathOf(viewKey: string): string {
+  return join(folder(), `${digest(viewKey)}.json`);
 }

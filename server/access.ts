@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { parse as parseCookies } from 'cookie';
 import type { Request, RequestHandler, Response } from 'express';
 import type { Sender } from '../client/cards/cards.ts';
-import { type Identity, identify, type Role } from '../client/tokens.ts';
+import { type Identity, identify, identifyViewer, type Role } from '../client/tokens.ts';
 import { HttpError } from './errors.ts';
 
 export const SIGN_IN_COOKIE = 'agentkit';
@@ -26,9 +26,22 @@ export function sameSiteOnly(boundTo: string): RequestHandler {
 }
 
 export function allow(...roles: Role[]): RequestHandler {
+  return admit(roles, () => undefined);
+}
+
+/**
+ * Also takes the sign-in cookie, for what a browser opens without our script. A browser sends its cookies to every port
+ * of a host, so this one holds no token, and must open nothing that could say yes.
+ */
+export const allowViewer: RequestHandler = admit(['owner'], (request) => {
+  const viewKey = parseCookies(request.get('cookie') ?? '')[SIGN_IN_COOKIE];
+  return viewKey ? identifyViewer(viewKey) : undefined;
+});
+
+function admit(roles: Role[], withoutToken: (request: Request) => Identity | undefined): RequestHandler {
   return (request, response, next) => {
-    const token = bearerToken(request) ?? parseCookies(request.get('cookie') ?? '')[SIGN_IN_COOKIE];
-    const identity = token ? identify(token) : undefined;
+    const token = bearerToken(request);
+    const identity = token ? identify(token) : withoutToken(request);
     if (!identity) {
       response.set('WWW-Authenticate', 'Bearer');
       throw new HttpError(
@@ -59,7 +72,7 @@ export function hostOf(request: Request): string {
 export function senderOf(request: Request, response: Response): Sender {
   return {
     by: identityOf(response).name,
-    via: `${request.get('authorization') ? 'API' : 'browser'} at ${request.socket.remoteAddress}`,
+    via: `${request.get('origin') ? 'browser' : 'API'} at ${request.socket.remoteAddress}`,
   };
 }
 

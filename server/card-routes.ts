@@ -8,7 +8,7 @@ import type { Inbox } from '../client/cards/inbox.ts';
 import { writtenAnswer } from '../domain/cards/answer.ts';
 import { CARD_STATUSES, CARD_TYPES } from '../domain/cards/card.ts';
 import { parse } from '../domain/validate.ts';
-import { allow, senderOf } from './access.ts';
+import { allow, allowViewer, senderOf } from './access.ts';
 import { jsonBody } from './body.ts';
 import { explain } from './errors.ts';
 import { streamEvents, whileConnected } from './event-stream.ts';
@@ -34,7 +34,19 @@ const bulkBody = z.strictObject({ answers: z.array(writtenAnswer.extend({ id: z.
 /** The Inbox of the whole namespace, for its owner. */
 export function cardRoutes(inbox: Inbox, client: Client): Router {
   const { cards } = inbox;
-  const router = Router().use('/api/cards', allow('owner'), jsonBody);
+  const router = Router();
+
+  router.route('/api/cards/:id/attachments/:index').get(allowViewer, async (request, response) => {
+    const { name, content } = await readAttachment(
+      client,
+      await cards.asMade(request.params.id),
+      Number(request.params.index),
+    );
+    // Always a download: an agent's HTML must never run as one of our pages.
+    response.attachment(name).type('application/octet-stream').send(content);
+  });
+
+  router.use('/api/cards', allow('owner'), jsonBody);
 
   router.get('/api/cards', async (request, response) => {
     const { limit, cursor, status, ...filter } = parse(listQuery, request.query);
@@ -72,16 +84,6 @@ export function cardRoutes(inbox: Inbox, client: Client): Router {
   router.post('/api/cards/:id', async (request, response) => {
     const answer = parse(writtenAnswer, request.body ?? {});
     response.json(await cards.answer(request.params.id, answer, senderOf(request, response)));
-  });
-
-  router.get('/api/cards/:id/attachments/:index', async (request, response) => {
-    const { name, content } = await readAttachment(
-      client,
-      await cards.asMade(request.params.id),
-      Number(request.params.index),
-    );
-    // Always a download: an agent's HTML must never run as one of our pages.
-    response.attachment(name).type('application/octet-stream').send(content);
   });
 
   return router;

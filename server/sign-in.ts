@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { type Response, Router } from 'express';
 import * as z from 'zod';
 import { digest } from '../client/digest.ts';
-import { createToken, identify, revokeToken } from '../client/tokens.ts';
+import { createToken, identify, revokeToken, viewKeyOf } from '../client/tokens.ts';
 import { parse } from '../domain/validate.ts';
-import { allow, identityOf, SIGN_IN_COOKIE } from './access.ts';
+import { allow, bearerToken, identityOf, SIGN_IN_COOKIE } from './access.ts';
 import { jsonBody } from './body.ts';
 import { HttpError } from './errors.ts';
 import { sendApp } from './pages.ts';
@@ -30,12 +30,13 @@ export function signInRoutes(): { path: string; router: Router } {
       throw new HttpError(401, 'This sign-in link has been used or has expired. Start the agent again for a new one.');
     }
     validUntil = 0;
-    keep(response, createToken({ name: `browser-${randomBytes(3).toString('hex')}`, role: 'owner' }));
-    response.redirect('/');
+    const token = createToken({ name: `browser-${randomBytes(3).toString('hex')}`, role: 'owner' });
+    // The page keeps it in storage that only this port can read. A fragment is sent to no server.
+    keepViewKey(response, token).redirect(`/#token=${token}`);
   });
 
-  router.get('/api/session', allow('owner'), (_request, response) => {
-    response.json({ name: identityOf(response).name });
+  router.get('/api/session', allow('owner'), (request, response) => {
+    keepViewKey(response, bearerToken(request) ?? '').json({ name: identityOf(response).name });
   });
 
   router.post('/api/session', jsonBody, (request, response) => {
@@ -45,8 +46,7 @@ export function signInRoutes(): { path: string; router: Router } {
     if (identity.role !== 'owner') {
       throw new HttpError(403, `"${identity.name}" is a ${identity.role} token, and the pages take an owner token.`);
     }
-    keep(response, token);
-    response.json({ name: identity.name });
+    keepViewKey(response, token).json({ name: identity.name });
   });
 
   router.delete('/api/session', allow('owner'), (_request, response) => {
@@ -59,6 +59,10 @@ export function signInRoutes(): { path: string; router: Router } {
   return { path: `/sign-in?code=${code}`, router };
 }
 
-function keep(response: Response, token: string): void {
-  response.cookie(SIGN_IN_COOKIE, token, { httpOnly: true, sameSite: 'strict', maxAge: COOKIE_KEPT_MS });
+function keepViewKey(response: Response, token: string): Response {
+  return response.cookie(SIGN_IN_COOKIE, viewKeyOf(token), {
+    httpOnly: true,
+    sameSite: 'strict',
+    maxAge: COOKIE_KEPT_MS,
+  });
 }

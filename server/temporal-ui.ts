@@ -5,7 +5,7 @@ import * as z from 'zod';
 import type { Temporal } from '../client/temporal/connect.ts';
 import { CODEC_PATH, embeddedUiUrl, UI_PATH } from '../client/temporal/ui.ts';
 import { parse } from '../domain/validate.ts';
-import { allow } from './access.ts';
+import { allowViewer } from './access.ts';
 import { HttpError } from './errors.ts';
 
 const NONE_EXTERNAL =
@@ -22,7 +22,7 @@ const codecBody = z.object({
 export function temporalUiRoutes({ embedded, namespace, dataConverter }: Temporal): Router {
   const external = embedded ? undefined : process.env.AGENTKIT_TEMPORAL_UI?.replace(/\/+$/, '');
   const none = embedded ? NONE_EMBEDDED : NONE_EXTERNAL;
-  const router = Router().use([UI_PATH, '/api/temporal'], allow('owner'));
+  const router = Router().use([UI_PATH, '/api/temporal'], allowViewer);
 
   router.get('/api/temporal', (_request, response) => {
     const base = embedded ? embeddedUiUrl() && UI_PATH : external;

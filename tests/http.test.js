@@ -129,14 +129,22 @@ test('tokens have roles, a caller sees only its own, and a revoked token stops a
   expect((await server.get('/api/runs', caller)).status).toBe(401);
 });
 
-test('the sign-in link works once, and its cookie is no use to another site', async () => {
+test('the sign-in link works once, and its cookie is no use to another site or port', async () => {
   const server = await t.sandbox.serve(t.agent(quick).folder);
   const [, link] = /sign in: (\S+)/.exec(server.stderr);
-  const cookie = (await server.get(link)).headers.get('set-cookie');
-  expect(cookie).toMatch(/HttpOnly; SameSite=Strict/);
+  const { headers } = await server.get(link);
+  expect(headers.get('set-cookie')).toMatch(/HttpOnly; SameSite=Strict/);
   expect((await server.get(link)).status).toBe(401);
 
-  const browser = { authorization: '', cookie: cookie.split(';')[0] };
+  // Whatever listens on another port of this host is sent the cookie.
+  const cookie = headers.get('set-cookie').split(';')[0];
+  expect((await server.get('/api/temporal', { authorization: '', cookie })).status).toBe(200);
+  for (const stolen of [{ authorization: '', cookie }, bearer(cookie.split('=')[1])]) {
+    expect((await server.post('/api/cards', { answers: [] }, stolen)).status).toBe(401);
+    expect((await server.post('/api/runs', {}, stolen)).status).toBe(401);
+  }
+
+  const browser = bearer(headers.get('location').split('#token=')[1]);
   await submit(server, 'mine', { ...browser, origin: server.url });
   for (const origin of ['https://example.com', 'http://127.0.0.1:1', 'null']) {
     expect((await server.post('/api/runs', {}, { ...browser, origin })).status).toBe(403);

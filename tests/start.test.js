@@ -59,8 +59,9 @@ test('the demo triages a ticket, leaves an approval in a manager, says that the 
   expect(demo.output).toContain('npm start -- examples/ticket-triage');
 
   const link = new URL(/^ +(http:\S+sign-in\S+)$/m.exec(demo.output)[1]);
-  const cookie = (await fetch(link, { redirect: 'manual' })).headers.get('set-cookie').split(';')[0];
-  const manager = async (path, init) => (await fetch(link.origin + path, { ...init, headers: { cookie } })).json();
+  const [, token] = (await fetch(link, { redirect: 'manual' })).headers.get('location').split('#token=');
+  const manager = async (path, init) =>
+    (await fetch(link.origin + path, { ...init, headers: { authorization: `Bearer ${token}` } })).json();
   expect(await manager('/api/health')).toEqual({ ok: true });
   const card = await until(async () => (await manager('/api/cards?status=pending')).cards[0]);
   expect(card.tool).toBe('mcp__desk__send_reply');

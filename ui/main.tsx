@@ -6,7 +6,9 @@ import { createRoot } from 'react-dom/client';
 import { App } from './app/app.tsx';
 import { Toasts } from './components/toast.tsx';
 import { queryClient } from './data/api.ts';
+import { takeTokenFromAddress } from './data/token.ts';
 
+takeTokenFromAddress();
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>
     <CSPProvider disableStyleElements>

@@ -28,7 +28,6 @@ export function useBrowser(t) {
     async open(server, path, { token = t.sandbox.env.AGENTKIT_TOKEN, ...options } = {}) {
       const context = await browser.newContext({ ...DESKTOP, baseURL: server.url, ...options });
       context.setDefaultTimeout(30_000);
-      if (token) await context.addCookies([{ name: 'agentkit', value: token, url: server.url }]);
       context.on('weberror', (failure) => problems.push(failure.error().stack));
       context.on('console', (message) => {
         if (message.text().includes('Content Security Policy')) problems.push(message.text());
@@ -37,7 +36,7 @@ export function useBrowser(t) {
         if (new URL(request.url()).origin !== server.url) problems.push(`Outside request: ${request.url()}`);
       });
       const page = await context.newPage();
-      await page.goto(path);
+      await page.goto(token ? `${path}#token=${token}` : path);
       return page;
     },
   };

@@ -1,4 +1,5 @@
 import { QueryClient } from '@tanstack/react-query';
+import { withToken } from './token.ts';
 
 export const SESSION_KEY = ['session'];
 
@@ -44,7 +45,7 @@ export async function request<Body>(path: string, init: RequestInit): Promise<Bo
 
 /** Throws an ApiError unless the server says yes. A 401 brings up the signed-out page. */
 export async function send(path: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(path, init).catch(() => {
+  const response = await fetch(path, withToken(init)).catch(() => {
     throw new ApiError('Cannot reach agentkit. Check that it is running, then try again.', 0);
   });
   if (response.ok) return response;

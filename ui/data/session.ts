@@ -1,5 +1,6 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { ApiError, get, post, queryClient, request, SESSION_KEY } from './api.ts';
+import { keepToken } from './token.ts';
 
 export interface Session {
   name: string;
@@ -33,11 +34,14 @@ export function useHealth(): UseQueryResult<Health> {
 }
 
 export async function signIn(token: string): Promise<void> {
-  queryClient.setQueryData(SESSION_KEY, await post<Session>('/api/session', { token }));
+  const session = await post<Session>('/api/session', { token });
+  keepToken(token.trim());
+  queryClient.setQueryData(SESSION_KEY, session);
 }
 
 export async function signOut(): Promise<void> {
   await request('/api/session', { method: 'DELETE' });
+  keepToken(undefined);
   sessionStorage.clear();
   location.assign('/');
 }
