@@ -94,6 +94,16 @@ test('with no one to ask the answer is no at once, and with --wait the command l
   );
 });
 
+test('a --once run that waits for the owner hands the agent to a `run` that starts meanwhile', async () => {
+  const agent = gated();
+  t.model.script = askingFor([send('customer')]);
+  const command = await t.sandbox.launch(['run', agent.folder, '--once', 'go', '--wait']).said(/waiting for the owner/);
+  const server = await t.sandbox.serve(agent.folder);
+  await server.post(`/api/cards/${(await pending(server, agent, 1))[0].id}`, { action: 'approve' });
+  expect(await command.exited).toBe(0);
+  expect(agent.sent()).toHaveLength(1);
+});
+
 test('--once on a terminal asks there', async () => {
   const agent = gated();
   t.model.script = askingFor([send('first'), send('second'), send('third')]);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../client/agent/load.ts';
 import { isManagerUp } from '../client/agent/presence.ts';
 import { tryLock, waitForLock } from '../client/os/lock.ts';
@@ -7,11 +8,14 @@ import type { Temporal } from '../client/temporal/connect.ts';
 import { isBlocking } from '../domain/cards/card.ts';
 import { UserError } from '../domain/errors.ts';
 import type { Run, RunEvent } from '../domain/run/events.ts';
-import { claimName, folderLockPath } from './claim.ts';
+import { claimName, folderLockPath, standbyLockPath } from './claim.ts';
 import { type Defer, withCleanUp } from './clean-up.ts';
+import type { Host } from './host.ts';
 import { LiveAgent } from './live-agent.ts';
 import type { Log } from './log.ts';
 import type { TemporalWorkers } from './temporal-workers.ts';
+
+const STANDBY_LOOK_MS = 500;
 
 export interface AttendantOptions {
   agent(): Agent;
@@ -73,7 +77,7 @@ export class Attendant {
       const shift = new Shift();
       this.shift = shift;
       this.lastShiftOver = this.lastShiftOver
-        .then(() => withCleanUp((defer) => this.work(shift, defer)))
+        .then(() => this.workUntilOver(shift))
         .catch((error) => {
           this.end(shift);
           shift.breakDown(error);
@@ -86,6 +90,15 @@ export class Attendant {
   private end(shift: Shift): void {
     if (this.shift === shift) this.shift = undefined;
     shift.over.reach();
+  }
+
+  private async workUntilOver(shift: Shift): Promise<void> {
+    const { signal } = shift.over;
+    while (!signal.aborted) {
+      await withCleanUp((defer) => this.work(shift, defer));
+      // If we stepped aside, the lock is for the process that stands by.
+      (await waitForLock(standbyLockPath(this.options.agent()), { signal }).catch(() => undefined))?.release();
+    }
   }
 
   private async work(shift: Shift, defer: Defer): Promise<void> {
@@ -117,7 +130,21 @@ export class Attendant {
       defer,
     );
     // Most runs raise no card, and are spared a second worker's start.
-    await Promise.race([shift.over.reached, host.done, shift.sawCard.reached.then(() => workers.pollCards())]);
+    await Promise.race([
+      untilRelieved(agent, host, signal),
+      host.done,
+      shift.sawCard.reached.then(() => workers.pollCards()),
+    ]);
+  }
+}
+
+/** A wait for the owner can last a day, and must not keep `agentkit run` from its triggers and its backlog. */
+async function untilRelieved(agent: Agent, host: Host, over: AbortSignal): Promise<void> {
+  while (await sleep(STANDBY_LOOK_MS, true, { signal: over }).catch(() => false)) {
+    if (host.backlog().working.length > 0) continue;
+    const nobodyStandsBy = tryLock(standbyLockPath(agent));
+    if (!nobodyStandsBy) return;
+    nobodyStandsBy.release();
   }
 }
 

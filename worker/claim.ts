@@ -19,6 +19,11 @@ export function folderLockPath(agent: Agent): string {
   return join(agent.stateFolder, 'lock');
 }
 
+/** Shared by the processes that wait for the folder's lock in order to stay. */
+export function standbyLockPath(agent: Agent): string {
+  return join(agent.stateFolder, 'standby.lock');
+}
+
 /** Shown as the worker's identity in Temporal. Its last word tells our own home's workers from others. */
 export function workerIdentity(): string {
   return `${process.pid}@${hostname()} ${homeMark()}`;

@@ -8,7 +8,7 @@ import type { Temporal } from '../client/temporal/connect.ts';
 import { describeEvent } from '../domain/run/describe.ts';
 import type { RunEvent } from '../domain/run/events.ts';
 import { Announcer } from './announcer.ts';
-import { claimName, folderLockPath } from './claim.ts';
+import { claimName, folderLockPath, standbyLockPath } from './claim.ts';
 import type { Defer } from './clean-up.ts';
 import { type AgentEvents, type Host, hostAgent } from './host.ts';
 import { LiveAgent } from './live-agent.ts';
@@ -67,9 +67,11 @@ export class Resident {
 
   /** Waits for the folder's lock. Meanwhile its ports follow the saved definition, as a rotated webhook secret must. */
   async standBy(signal: AbortSignal): Promise<Lock | undefined> {
+    const standing = await waitForLock(standbyLockPath(this.agent), { shared: true });
     const following = setInterval(() => this.live.refresh(), 1000);
     const lock = await waitForLock(folderLockPath(this.agent), { signal }).catch(() => undefined);
     clearInterval(following);
+    standing.release();
     return lock;
   }
 
