@@ -153,7 +153,7 @@ test('on a phone, Home leads to the Inbox, and an agent is paused, resumed and h
   await page.getByRole('figure').waitFor();
   await expectSound(page);
   await news.click();
-  await page.getByRole('link', { name: 'See the run' }).click();
+  await page.getByRole('link', { name: 'Run', exact: true }).click();
   await page.waitForURL(`/runs/${agent.name}/${id}`);
   await page.getByRole('link', { name: 'Home' }).click();
   await page.getByRole('region', { name: 'Earlier' }).getByText('Shipped').waitFor();
