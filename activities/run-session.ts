@@ -2,6 +2,7 @@ import type { RunStore } from '../client/runs/store.ts';
 import type { StepRequest } from '../domain/run/activities.ts';
 import type { RunCard } from '../domain/run/cards.ts';
 import { eventsOf, STEP_NAMES } from '../domain/run/events.ts';
+import { lastFinishedTurn } from '../domain/run/ledger.ts';
 import { costOf, type RunSummary, summarize } from '../domain/run/summary.ts';
 import { NOTHING_USED, subtractUsage } from '../domain/run/usage.ts';
 import { abortable } from './abortable.ts';
@@ -47,6 +48,7 @@ export class RunSession {
     const result = await lease.turn(
       stepMessage(request.task, context, settled),
       {
+        after: lastFinishedTurn(journal.events),
         mayChange: request.task.step === 'act',
         admit: (call, input) => calls.admit(call, input),
         onUnoffered: (call, input) => calls.noteUnoffered(call, input),

@@ -70,7 +70,7 @@ export class StdioAgent {
   /** Starts a run, or takes up the open one with that id, and resolves at its end. */
   async see(wanted: RunRequest | string, { cancelled, client, onEvent, onPulse }: Follower): Promise<Run> {
     await this.live.refresh();
-    refuseIfHeld(this.agent, this.log.warn);
+    if (typeof wanted !== 'string') refuseIfHeld(this.agent, this.log.warn);
     const pulse = setInterval(onPulse, PULSE_MS);
     let id = '';
     try {

@@ -9,7 +9,10 @@ export const proxy = createProxyMiddleware({
   router: embeddedUiUrl,
   on: {
     proxyRes({ headers }) {
-      headers['content-security-policy'] = CONTENT_SECURITY_POLICY;
+      // Beside its own, which sandboxes the route that renders whatever its address holds. A browser obeys both.
+      headers['content-security-policy'] = [headers['content-security-policy'] ?? [], CONTENT_SECURITY_POLICY]
+        .flat()
+        .join(', ');
     },
   },
 });

@@ -232,11 +232,16 @@ test('a grant allows matching calls for a while, and is listed, logged and revoc
 
   const unasked = (await server.post('/api/runs', { input: 'team' })).body;
   expect(ofType(agent.log(unasked.id), 'call_started')).toMatchObject([{ grant: card.id }]);
-  await submit(server, 'stranger');
+  const { script } = t.model;
+  t.model.script = askingFor([send('team', { bcc: 'stranger' })]);
+  await submit(server, 'with one more argument');
   await pending(server, agent, 1);
+  t.model.script = script;
+  await submit(server, 'stranger');
+  await pending(server, agent, 2);
   expect((await t.sandbox.cli(['inbox', 'revoke', card.id, agent.folder])).code).toBe(0);
   await submit(server, 'team');
-  await pending(server, agent, 2);
+  await pending(server, agent, 3);
   expect(agent.sent().map(({ to }) => to)).toEqual(['team', 'team']);
   expect(agent.log(id).filter(({ type }) => type.startsWith('grant_'))).toMatchObject([
     { type: 'grant_made' },

@@ -48,6 +48,15 @@ test('its act step is not repeated after a crash until the owner says so', async
   expect(acted(agent)).toBe('act\nact\n');
 });
 
+test('a cut-off act step that the owner skips is no success', async () => {
+  const agent = t.agent({ ...trusted, ...ACT_ONLY }, { 'work/crash': '' });
+  const server = await t.sandbox.serve(agent.folder);
+  const id = await submit(server, 'go');
+  await server.post(`/api/cards/${(await pending(server, agent, 1))[0].id}`, { action: 'skip' });
+  expect(await agent.ended(id)).toMatchObject({ status: 'failed', reason: expect.stringContaining('did not confirm') });
+  expect(acted(agent)).toBe('act\n');
+});
+
 test('tools that an ACP agent cannot take fail the run, and are not dropped', async () => {
   const { run } = await t.once(t.agent({ ...trusted, desk: true }));
   expect(run).toMatchObject({ status: 'failed', reason: expect.stringContaining('no MCP servers over HTTP') });

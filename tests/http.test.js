@@ -139,6 +139,12 @@ test('the sign-in link works once, and its cookie is no use to another site or p
   // Whatever listens on another port of this host is sent the cookie.
   const cookie = headers.get('set-cookie').split(';')[0];
   expect((await server.get('/api/temporal', { authorization: '', cookie })).status).toBe(200);
+  // The UI shares the pages' origin, and this route of it shows whatever its address holds.
+  const rendering = await until(async () => {
+    const answer = await server.get('/temporal/render?content=x', { authorization: '', cookie });
+    return answer.status === 200 && answer;
+  });
+  expect(rendering.headers.get('content-security-policy')).toMatch(/sandbox.*, default-src 'self'/);
   for (const stolen of [{ authorization: '', cookie }, bearer(cookie.split('=')[1])]) {
     expect((await server.post('/api/cards', { answers: [] }, stolen)).status).toBe(401);
     expect((await server.post('/api/runs', {}, stolen)).status).toBe(401);

@@ -80,7 +80,7 @@ test('an answer held for undo goes out when the page closes, and the next page d
   next.on('request', (request) => request.method() === 'POST' && posts.push(request.url()));
   await next.goto(inbox);
   await rowCount(next, 1);
-  await until(() => next.evaluate(() => localStorage.length === 0));
+  await until(() => next.evaluate(() => Object.keys(localStorage).join() === 'agentkit.token'));
   expect(posts).toEqual([]);
   expect(agent.sent()).toMatchObject([{ to: 'first' }]);
 });

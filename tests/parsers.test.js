@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { readLines, readLinesBackward } from '../client/os/json-lines.ts';
+import { briefMisleads, inBrief } from '../domain/cards/brief.ts';
 import { readCheckVerdict } from '../domain/run/verdict.ts';
 
 const seeded = { seed: 20270102, numRuns: 200 };
@@ -31,6 +32,19 @@ test('no text in or around a verdict of "not done" makes it read as done', () =>
     }),
     seeded,
   );
+});
+
+test('a call in brief puts prose last, and must be opened if it hides an argument or part of a command', () => {
+  const prose = 'word '.repeat(100);
+  expect(inBrief({ body: prose, bcc: 'someone' })).toMatch(/^bcc: someone · body: word/);
+  const calls = [
+    { to: 'a', body: prose },
+    { a: prose, b: prose, c: prose },
+    { command: 'ls' },
+    { command: `ls ${prose}` },
+    { command: 'ls\nrm x' },
+  ];
+  expect(calls.map(briefMisleads)).toEqual([false, true, false, true, true]);
 });
 
 test('JSON lines read backward are those read forward, from any record on, whatever is torn', () => {

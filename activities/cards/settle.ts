@@ -65,6 +65,8 @@ async function grantFrom({ journal, bench }: RunContext, { card, settlement, per
   const { tool, input } = permits;
   const until = new Date(Date.parse(decision.at) + decision.grant.ms).toISOString();
   const matching = Object.fromEntries(decision.grant.matching.map((name) => [name, Object(input)[name]]));
+  const seen = [...Object.keys(Object(input)), ...(tool === 'Bash' ? ['description', 'timeout'] : [])];
+  const narrowed = decision.grant.matching.length > 0 ? { matching, arguments: seen } : { matching };
   // Logged first: a crash in between loses a grant, where the other order could bring back one that was revoked.
   await journal.commit({ type: 'grant_made', grant: card.id, tool, until, by: decision.by });
   bench.grants.add({
@@ -72,7 +74,7 @@ async function grantFrom({ journal, bench }: RunContext, { card, settlement, per
     run: journal.id,
     tool,
     rules: card.call?.rules ?? [],
-    matching,
+    ...narrowed,
     until,
     by: decision.by,
   });

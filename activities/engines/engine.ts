@@ -54,6 +54,8 @@ export interface EngineProcess {
 export interface TurnHost {
   /** True in the act step alone. */
   mayChange: boolean;
+  /** The run's last finished turn, which is the same for every attempt at one step. */
+  after: number;
   /** The engine has said something, so it is not hung. */
   onSignOfLife(): void;
   /** What the turn has used so far, from an engine that can tell. It is what counts if the turn is killed. */

@@ -22,6 +22,12 @@ export function engineNamed(name: string): Engine {
   throw new UserError(`There is no engine "${name}". Choose from ${Object.keys(ENGINES).join(', ')}.`);
 }
 
+/** Where any engine keeps the user's sign-in. No agent may read one, whichever engine it runs on. */
+export function signInFiles(agent: Agent): string[] {
+  const names = [agent.spec.engine, 'claude', 'codex', 'muse', 'acp:opencode'];
+  return [...new Set(names.flatMap((name) => engineNamed(name).secrets?.(agent).files ?? []))];
+}
+
 /** Throws a UserError that lists whatever the agent asks for and its engine cannot enforce. */
 export function engineFor({ spec, file }: Agent): Engine {
   const engine = engineNamed(spec.engine);

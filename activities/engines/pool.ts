@@ -41,6 +41,7 @@ export class EnginePool {
     const ignore = async (): Promise<void> => {};
     const host: TurnHost = {
       mayChange: false,
+      after: 0,
       onSignOfLife: ignore,
       onSession: ignore,
       onThought: ignore,

@@ -8,6 +8,7 @@ import { type Call, mayPermit, type Policy } from '../../domain/policy/policy.ts
 import { BUILT_IN_TOOLS, mcpToolName } from '../../domain/policy/rule.ts';
 import type { CallResult } from '../../domain/run/events.ts';
 import type { Engine } from '../engines/engine.ts';
+import { signInFiles } from '../engines/index.ts';
 import { baseEnvironment } from '../environment.ts';
 import { BuiltInServer } from './built-ins/serve.ts';
 import type { Catalog } from './gateway.ts';
@@ -34,7 +35,7 @@ export class Toolbox {
     private readonly mask: Mask,
   ) {
     const secrets = engine.secrets?.(agent);
-    this.policy = policyOf(agent, secrets?.files);
+    this.policy = policyOf(agent, signInFiles(agent));
     this.builtIns = BUILT_IN_TOOLS.filter((tool) => mayPermit(this.policy, tool));
     const forCommands = Object.entries(agent.spec.env).filter(([name]) => !secrets?.variables.test(name));
     this.served = new BuiltInServer(engine.ownTools === 'replaced' ? this.builtIns : [], {

@@ -113,7 +113,7 @@ export class TurnCalls {
     if (!passage.run) return textResult(passage.result);
     const result = await make(AbortSignal.any([this.run.stopTurn, this.closed.signal]));
     if (result) await passage.settle(result);
-    return textResult(result ?? { ok: false, output: 'The call was cut off.' });
+    return textResult(this.run.journal.mask(result) ?? { ok: false, output: 'The call was cut off.' });
   }
 
   private async forward(name: string, args: unknown): Promise<CallToolResult> {

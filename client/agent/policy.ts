@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { createPolicy, type Policy } from '../../domain/policy/policy.ts';
 import { privateFolder } from '../home.ts';
 import type { Agent } from './load.ts';
@@ -17,7 +17,6 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
       agent.stateFolder,
       privateFolder(),
       join(agent.folder, '.env'),
-      resolve(process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude'), '.credentials.json'),
       ...alsoHidden,
       // Every process's environment, ours included, can be read here.
       '/proc',

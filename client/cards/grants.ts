@@ -16,6 +16,8 @@ export interface Grant {
   rules: string[];
   /** Arguments that a call must have. */
   matching: Record<string, unknown>;
+  /** Set with `matching`: the only arguments that a call may have, so that none is added to what the owner saw. */
+  arguments?: string[];
   until: string;
   by: string;
 }
@@ -42,6 +44,7 @@ export class Grants {
       (grant) =>
         grant.tool === tool &&
         rules.every((rule) => grant.rules.includes(rule)) &&
+        Object.keys(Object(input)).every((name) => grant.arguments?.includes(name) ?? true) &&
         Object.entries(grant.matching).every(([name, value]) => isDeepStrictEqual(Object(input)[name], value)),
     );
   }

@@ -1,5 +1,6 @@
 import type { ToolUse } from '../run/ledger.ts';
-import { clip, oneLine } from '../text.ts';
+import { clip } from '../text.ts';
+import { inBrief } from './brief.ts';
 import { APPROVAL_ACTIONS, type Card } from './card.ts';
 
 export const HAPPENED = 'happened';
@@ -43,13 +44,6 @@ export function unknownOutcomeDraft({ call, tool, input }: ToolUse & { call: str
 
 function toolLabel(tool: string): string {
   return tool.replace(/^mcp__(.+?)__/, '$1: ');
-}
-
-function inBrief(input: unknown): string {
-  const parts = Object.entries(Object(input)).map(
-    ([name, value]) => `${name}: ${oneLine(typeof value === 'string' ? value : JSON.stringify(value), 160)}`,
-  );
-  return clip(parts.join(' · '), 500);
 }
 
 /** An engine does not tell us its own tools' schemas, so an edit must keep to the arguments and types of the original. */

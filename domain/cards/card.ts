@@ -1,4 +1,5 @@
 import type { CommonWorkflowOptions } from '@temporalio/common';
+import { briefMisleads } from './brief.ts';
 import { holdsHidden } from './hidden.ts';
 
 export const CARD_WORKFLOW = 'card';
@@ -60,8 +61,8 @@ export interface CardHeader {
   tool?: string;
   /** The card that this one replaces: it was handed back, or had expired. */
   revises?: string;
-  /** Why a list is not enough to say yes to it: it has a form, or its call has hidden characters. */
-  mustOpen?: 'form' | 'hidden';
+  /** Why a list is not enough to say yes to it: it has a form, or its call has hidden characters or is too long. */
+  mustOpen?: 'form' | 'hidden' | 'long';
 }
 
 export interface CardBody {
@@ -171,7 +172,8 @@ export function headerOf(card: Card): CardHeader {
 
 function reasonToOpen({ options, inputs, call }: CardBody): CardHeader['mustOpen'] {
   if (options || inputs?.length) return 'form';
-  return holdsHidden(call?.input) ? 'hidden' : undefined;
+  if (holdsHidden(call?.input)) return 'hidden';
+  return briefMisleads(call?.input) ? 'long' : undefined;
 }
 
 /** Saying no, or handing a card back, does not take a filled-in form. */

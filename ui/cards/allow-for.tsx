@@ -9,8 +9,11 @@ const SPANS = { '15m': '15 minutes', '1h': '1 hour', '8h': '8 hours', '1d': '1 d
 /** Lets calls like this one through for a while. It starts as narrow as it can be: the very same call. */
 export function AllowFor({ call, draft: { grant }, change }: DraftProps & { call: Call }): ReactNode {
   const names = Object.keys(Object(call.input));
-  // A description is the model's own comment, and differs each time.
-  const narrowest = { allowFor: '1h', matching: names.filter((name) => name !== 'description') };
+  // A command's description is the model's own comment, and differs each time.
+  const narrowest = {
+    allowFor: '1h',
+    matching: names.filter((name) => !(name === 'description' && names.includes('command'))),
+  };
   return (
     <div className="card-grant">
       <label className="check">

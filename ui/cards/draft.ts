@@ -34,6 +34,10 @@ export function saveDraft(id: string, draft: Draft): void {
   else sessionStorage.setItem(keyOf(id), JSON.stringify(draft));
 }
 
+export function saveNote(id: string, note: string | undefined): void {
+  saveDraft(id, { ...draftOf(id), note });
+}
+
 export function isBlank(draft: Draft): boolean {
   return !Object.values(draft).some(Boolean);
 }

@@ -21,7 +21,7 @@ export function Composer({ agent, conversation, onSent }: ComposerProps): ReactN
   const [text, setText] = useState(() => sessionStorage.getItem(storageKey) ?? '');
   const field = useRef<HTMLTextAreaElement>(null);
   // Sending the same text again, after an answer that was lost, must not start a second run.
-  const attempt = useRef({ message: '', key: '' });
+  const attemptKey = `attempt ${storageKey}`;
   const type = (typed: string): void => {
     setText(typed);
     sessionStorage.setItem(storageKey, typed);
@@ -29,9 +29,10 @@ export function Composer({ agent, conversation, onSent }: ComposerProps): ReactN
 
   const { mutate, isPending, error } = useMutation({
     mutationFn(message: string) {
-      if (attempt.current.message !== message)
-        attempt.current = { message, key: crypto.getRandomValues(new Uint32Array(4)).join() };
-      const headers = { 'idempotency-key': attempt.current.key };
+      const last = JSON.parse(sessionStorage.getItem(attemptKey) ?? '{}');
+      const key: string = last.message === message ? last.key : crypto.getRandomValues(new Uint32Array(4)).join();
+      sessionStorage.setItem(attemptKey, JSON.stringify({ message, key }));
+      const headers = { 'idempotency-key': key };
       return post<{ conversation: string }>(
         `${agentPath(agent.name, 'chat')}?wait=false`,
         { message, conversation },
@@ -39,7 +40,7 @@ export function Composer({ agent, conversation, onSent }: ComposerProps): ReactN
       );
     },
     onSuccess(accepted, message) {
-      attempt.current = { message: '', key: '' };
+      sessionStorage.removeItem(attemptKey);
       const typed = field.current?.value ?? message;
       type(typed.startsWith(message) ? typed.slice(message.length) : typed);
       onSent(accepted.conversation);

@@ -1,5 +1,6 @@
 import type { CardView } from '../../domain/cards/card.ts';
 import { plural } from '../../domain/text.ts';
+import { saveNote } from '../cards/draft.ts';
 import { whatBecameOf } from '../cards/wording.ts';
 import { toasts } from '../components/toast.tsx';
 import { ApiError, get, post, queryClient } from './api.ts';
@@ -52,6 +53,7 @@ export async function stillToSend(answers: HeldAnswer[]): Promise<HeldAnswer[]> 
     }
     if (card) learnCards([card]);
     forget([answer]);
+    if (isOpen) saveNote(answer.card.id, answer.note);
     if (isOpen) reasons.push('It could not be sent within an hour, so the card is back in the Inbox.');
     else if (card && card.decision?.action !== answer.action.id) reasons.push(whatBecameOf(card));
   }

@@ -2,7 +2,7 @@ import { useEffect } from 'react';
 import type { CardSummary } from '../../domain/cards/card.ts';
 import { withHiddenShown } from '../../domain/cards/hidden.ts';
 import { plural } from '../../domain/text.ts';
-import { draftOf, saveDraft } from '../cards/draft.ts';
+import { saveNote } from '../cards/draft.ts';
 import { pastTense } from '../cards/wording.ts';
 import { toastError, toasts } from '../components/toast.tsx';
 import { deliver, stillToSend } from './deliver.ts';
@@ -33,6 +33,7 @@ export function answerWithUndo(given: Pick<HeldAnswer, 'card' | 'action' | 'note
     keep(answers);
   } catch {
     forget(answers);
+    for (const { card, note } of answers) saveNote(card.id, note);
     toastError('This browser has no room to hold so many answers, so none was sent. Answer fewer at once.');
     return;
   }
@@ -56,7 +57,7 @@ export function undo(batch = undoable.at(-1)): CardSummary[] {
   if (!batch || !release(batch)) return [];
   tended.delete(batch.answers);
   forget(batch.answers);
-  for (const { card, note } of batch.answers) saveDraft(card.id, { ...draftOf(card.id), note });
+  for (const { card, note } of batch.answers) saveNote(card.id, note);
   return batch.answers.map(({ card }) => card);
 }
 

@@ -7,11 +7,10 @@ export function keepToken(token: string | undefined): void {
 }
 
 /** The sign-in link leads here with a token in the address, where it must not stay. */
-export function takeTokenFromAddress(): void {
+export function takeTokenFromAddress(): string | null {
   const token = new URLSearchParams(location.hash.slice(1)).get('token');
-  if (!token) return;
-  keepToken(token);
-  history.replaceState(null, '', location.pathname + location.search);
+  if (token) history.replaceState(null, '', location.pathname + location.search);
+  return token;
 }
 
 export function withToken(init: RequestInit): RequestInit {

@@ -24,5 +24,6 @@ export function quickAnswers(card: CardSummary): Partial<Record<Gesture, Action>
 export function reasonToOpen(card: CardSummary): string | undefined {
   if (card.mustOpen === 'form') return 'It has a form to fill in.';
   if (card.mustOpen === 'hidden') return 'Its call has hidden characters.';
+  if (card.mustOpen === 'long') return 'Its call has more in it than the list shows.';
   return isBlank(draftOf(card.id)) ? undefined : 'You have begun an answer on it.';
 }

@@ -44,7 +44,10 @@ export function useKeys({ rows, address, triage, search, pane, showHelp }: Keyed
   };
   const step = (by: number): void => open(place < 0 ? (rows[lastPlace.current] ?? rows.at(-1)) : rows[place + by]);
   const answer = (gesture: Gesture): void => {
-    const cards = triage.selected.length > 0 ? triage.selected : current ? [current] : [];
+    // Someone who is reading one card does not mean the others that are ticked.
+    const listHidden = document.getElementById(rowId(address.card ?? ''))?.offsetParent === null;
+    const reading = listHidden || pane.current?.contains(document.activeElement);
+    const cards = triage.selected.length > 0 && !reading ? triage.selected : current ? [current] : [];
     if (gesture === 'yes' && groupsOf(cards, gesture).length > 1) {
       toasts.add({ title: 'These cards take different answers', description: 'Choose one below the list.' });
     } else triage.answer(cards, gesture);

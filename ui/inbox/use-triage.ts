@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { Action, CardSummary } from '../../domain/cards/card.ts';
-import { draftOf, saveDraft } from '../cards/draft.ts';
+import { draftOf, saveNote } from '../cards/draft.ts';
 import { toasts } from '../components/toast.tsx';
 import { answerWithUndo } from '../data/outbox.ts';
 import type { Address } from './address.ts';
@@ -41,8 +41,8 @@ export function useTriage(rows: CardSummary[], address: Address, showsBothPanes:
     });
     moveOn(cards);
     setPicked(picked.filter((id) => !cards.some((card) => card.id === id)));
+    for (const { card } of answers) saveNote(card.id, undefined);
     answerWithUndo(answers);
-    for (const { card } of answers) saveDraft(card.id, { ...draftOf(card.id), note: undefined });
   };
 
   return {

@@ -40,6 +40,8 @@ class AcpDriver implements Driver {
   private progress: Progress | undefined;
   private totalUsd: number | undefined;
   private briefed: boolean;
+  private loadsSessions = false;
+  private usedTools = false;
 
   constructor(
     child: GuardedProcess,
@@ -61,6 +63,7 @@ class AcpDriver implements Driver {
       clientInfo: { name: 'agentkit', version: VERSION },
       clientCapabilities: {},
     });
+    this.loadsSessions = can?.loadSession === true;
     const takesTools = can?.mcpCapabilities?.http === true;
     if (!takesTools && Object.keys(agent.spec.tools).length > 0)
       throw new EngineError('refused', 'It takes no MCP servers over HTTP. Remove tools from agent.yaml.');
@@ -82,7 +85,9 @@ class AcpDriver implements Driver {
   turn(message: string, progress: Progress): Promise<void> {
     const prompt = (): Promise<void> => this.prompt(message, progress);
     const unchecked = !this.preset.confine && progress.host.mayChange;
-    return unchecked ? asOneCall(this.options.agent.spec.engine, progress, prompt) : prompt();
+    return unchecked
+      ? asOneCall(this.options.agent.spec.engine, progress, prompt, () => this.loadsSessions || !this.usedTools)
+      : prompt();
   }
 
   interrupt(): Promise<void> {
@@ -112,6 +117,7 @@ class AcpDriver implements Driver {
     const { progress } = this;
     if (!progress) return;
     progress.host.onSignOfLife();
+    this.usedTools ||= update.sessionUpdate === 'tool_call';
     if (update.sessionUpdate === 'tool_call') progress.moveOn();
     else if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD')
       this.totalUsd = update.cost.amount;

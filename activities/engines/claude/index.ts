@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import * as z from 'zod';
 import type { Agent } from '../../../client/agent/load.ts';
 import type { Engine } from '../engine.ts';
-import { claudeCommand, claudeEnvironment } from './launch.ts';
+import { claudeCommand, claudeEnvironment, claudeSecrets } from './launch.ts';
 import { ClaudeProcess } from './process.ts';
 
 const statusSchema = z.object({
@@ -15,6 +15,7 @@ export const claude: Engine = {
   ownTools: 'judged',
   keepsBudget: true,
   start: (options) => new ClaudeProcess(options),
+  secrets: claudeSecrets,
   command: claudeCommand,
   billing,
 };

@@ -1,3 +1,5 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import type { Agent } from '../../../client/agent/load.ts';
 import { engineEnvironment } from '../../environment.ts';
 import { engineCommand } from '../command.ts';
@@ -19,6 +21,14 @@ const VENDOR_VARIABLES = new RegExp(
 
 export function claudeCommand(): [string, ...string[]] {
   return engineCommand('claude', 'AGENTKIT_CLAUDE_BIN', 'Install Claude Code');
+}
+
+export function claudeSecrets({ spec, workdir }: Agent): { variables: RegExp; files: string[] } {
+  const folders = [spec.env.CLAUDE_CONFIG_DIR, process.env.CLAUDE_CONFIG_DIR, join(homedir(), '.claude')];
+  return {
+    variables: VENDOR_VARIABLES,
+    files: folders.flatMap((folder) => (folder ? resolve(workdir, folder, '.credentials.json') : [])),
+  };
 }
 
 export function claudeEnvironment({ spec }: Agent): Record<string, string> {

@@ -17,6 +17,8 @@ export interface BuiltInCall {
 
 /** The built-in tools that we run for an engine whose own are switched off. */
 export class BuiltInServer {
+  private writing: Promise<unknown> = Promise.resolve();
+
   constructor(
     private readonly offered: string[],
     private readonly setting: Omit<Setting, 'target' | 'signal'>,
@@ -49,7 +51,13 @@ export class BuiltInServer {
         return signal.aborted ? undefined : { ok: false, output: messageOf(error) };
       }
     };
-    return { call, inputSchema: schemaOf(tool), make };
+    // One write at a time, or two edits of one file would both start from its old text.
+    const inTurn = (signal: AbortSignal): Promise<CallResult | undefined> => {
+      const made = this.writing.then(() => make(signal));
+      this.writing = made;
+      return made;
+    };
+    return { call, inputSchema: schemaOf(tool), make: call.kind === 'write' ? inTurn : make };
   }
 }
 
