@@ -8,11 +8,10 @@ const CONTENT_SECURITY_POLICY = "default-src 'self' 'unsafe-inline' data: blob:;
 export const proxy = createProxyMiddleware({
   router: embeddedUiUrl,
   on: {
-    proxyRes({ headers }) {
-      // Beside its own, which sandboxes the route that renders whatever its address holds. A browser obeys both.
-      headers['content-security-policy'] = [headers['content-security-policy'] ?? [], CONTENT_SECURITY_POLICY]
-        .flat()
-        .join(', ');
+    proxyRes({ headers }, { url = '' }) {
+      // Its /render route shows whatever `content` holds, on the origin that keeps the owner's token. No script may run there.
+      const renders = new URL(url, 'http://any').searchParams.has('content');
+      headers['content-security-policy'] = `${renders ? 'sandbox allow-same-origin; ' : ''}${CONTENT_SECURITY_POLICY}`;
     },
   },
 });

@@ -144,7 +144,7 @@ test('the sign-in link works once, and its cookie is no use to another site or p
     const answer = await server.get('/temporal/render?content=x', { authorization: '', cookie });
     return answer.status === 200 && answer;
   });
-  expect(rendering.headers.get('content-security-policy')).toMatch(/sandbox.*, default-src 'self'/);
+  expect(rendering.headers.get('content-security-policy')).toMatch(/^sandbox allow-same-origin; /);
   for (const stolen of [{ authorization: '', cookie }, bearer(cookie.split('=')[1])]) {
     expect((await server.post('/api/cards', { answers: [] }, stolen)).status).toBe(401);
     expect((await server.post('/api/runs', {}, stolen)).status).toBe(401);

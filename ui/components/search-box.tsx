@@ -1,10 +1,17 @@
 import { Search } from 'lucide-react';
-import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
+import { type ReactNode, type Ref, useEffect, useEffectEvent, useState } from 'react';
 
-const TYPING_MS = 120;
+/** Safari allows only so many changes of address a second. */
+const TYPING_MS = 100;
+
+interface SearchBoxProps {
+  value?: string;
+  onSearch(words: string): void;
+  ref?: Ref<HTMLInputElement>;
+}
 
 /** Searches as the person types, once they pause. */
-export function SearchBox({ value = '', onSearch }: { value?: string; onSearch(words: string): void }): ReactNode {
+export function SearchBox({ value = '', onSearch, ref }: SearchBoxProps): ReactNode {
   const [typed, setTyped] = useState<string>();
   const settle = useEffectEvent(() => {
     if (typed !== undefined) onSearch(typed);
@@ -18,6 +25,7 @@ export function SearchBox({ value = '', onSearch }: { value?: string; onSearch(w
     <label>
       <Search />
       <input
+        ref={ref}
         type="search"
         aria-label="Search"
         placeholder="Search"

@@ -1,17 +1,15 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { Search } from 'lucide-react';
-import { type ReactNode, type Ref, useEffect, useEffectEvent, useState } from 'react';
+import type { ReactNode, Ref } from 'react';
 import { Link } from 'wouter';
 import { CARD_TYPES, type CardType } from '../../domain/cards/card.ts';
 import type { CardTally } from '../../domain/cards/filter.ts';
 import { TYPES } from '../cards/badges.tsx';
+import { SearchBox } from '../components/search-box.tsx';
 import { get } from '../data/api.ts';
 import { ON_CARD_CHANGE } from '../data/live-cards.ts';
 import { useWaitingCount } from '../data/waiting.ts';
 import type { Address, Tab } from './address.ts';
 
-/** Safari allows only so many changes of address a second. */
-const TYPING_MS = 80;
 const COMPACT = new Intl.NumberFormat(undefined, { notation: 'compact' });
 
 export const TABS: [Tab, string][] = [
@@ -56,7 +54,7 @@ export function Toolbar({ address, search, listLoaded }: ToolbarProps): ReactNod
         })}
       </nav>
       <search className="inbox-filters">
-        <SearchBox address={address} ref={search} />
+        <SearchBox value={q} onSearch={(words) => address.go({ q: words }, { replace: true })} ref={search} />
         <select
           aria-label="Type"
           data-set={!!type}
@@ -83,32 +81,5 @@ export function Toolbar({ address, search, listLoaded }: ToolbarProps): ReactNod
         </select>
       </search>
     </>
-  );
-}
-
-function SearchBox({ address, ref }: { address: Address; ref: Ref<HTMLInputElement> }): ReactNode {
-  const [typed, setTyped] = useState<string>();
-  const apply = useEffectEvent((q: string) => {
-    address.go({ q }, { replace: true });
-    setTyped(undefined);
-  });
-  useEffect(() => {
-    if (typed === undefined) return;
-    const timer = setTimeout(() => apply(typed), TYPING_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
-  return (
-    <label>
-      <Search />
-      <input
-        ref={ref}
-        type="search"
-        aria-label="Search"
-        placeholder="Search"
-        maxLength={500}
-        value={typed ?? address.q ?? ''}
-        onChange={({ target }) => setTyped(target.value)}
-      />
-    </label>
   );
 }
