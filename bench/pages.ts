@@ -47,7 +47,7 @@ export async function pages(sandbox: Sandbox): Promise<Figure[]> {
         priority: 'urgent',
         createdAt: new Date().toISOString(),
       };
-      const shown = page.waitForFunction(`document.getElementById('row-${card.id}')`);
+      const shown = drawn(page, `#row-${card.id}`);
       const start = (): Promise<unknown> => client.workflow.start(CARD_WORKFLOW, cardWorkflowOptions(card));
       arrivals.push(await timed(() => Promise.all([start(), shown])));
       // The server looks for changes at intervals, so a steady beat would always meet the same phase.
@@ -81,7 +81,12 @@ async function signedIn(browser: Browser, url: string, token: string): Promise<P
 /** Usable means that the list is drawn, and that a key has opened a card with its buttons. */
 async function openInbox(page: Page, url: string): Promise<void> {
   await page.goto(`${url}/inbox`, { waitUntil: 'commit' });
-  await page.waitForFunction(`document.querySelector('.row')`);
+  await drawn(page, '.row');
   await page.keyboard.press('j');
-  await page.waitForFunction(`document.querySelector('.card-actions')`);
+  await drawn(page, '.card-actions');
+}
+
+/** Looks at every frame. A locator's own waiting backs off to half a second, which would be counted. */
+function drawn(page: Page, selector: string): Promise<unknown> {
+  return page.waitForFunction((wanted) => Reflect.get(globalThis, 'document').querySelector(wanted), selector);
 }

@@ -16,7 +16,7 @@ try {
   await page.getByRole('link', { name: 'Inbox' }).first().click();
   await page.getByRole('link', { name: /ops@harbor/ }).click();
   await page.getByRole('button', { name: 'Approve', exact: true }).waitFor();
-  await page.waitForFunction('document.fonts.status === "loaded"');
+  await page.evaluate('document.fonts.ready.then(() => true)');
   mkdirSync(images, { recursive: true });
   await page.screenshot({ path: join(images, 'inbox.png') });
 } finally {

@@ -1,3 +1,4 @@
+import { seedCards } from '../bench/seed-cards.ts';
 import { until } from '../harness/until.ts';
 import { pending, useSandbox } from './support/agents.js';
 import { useBrowser } from './support/browser.js';
@@ -102,4 +103,17 @@ test('an expired approval is found under Expired, and asked again', async () => 
     agents: expect.arrayContaining([agent.name]),
   });
   expect((await server.get('/api/cards?since=yesterday')).body.error).toContain('since: give a time');
+});
+
+test('a long list loads as it is scrolled, and a search reaches the cards that are not loaded', async () => {
+  const server = await t.sandbox.serve(t.agent().folder);
+  await seedCards(t.sandbox, 'many', 60);
+  const page = await browser.open(server, '/inbox?agent=many');
+  await rowCount(page, 50);
+  await page.getByRole('searchbox').fill('customer-56@');
+  await rowCount(page, 1);
+  await page.getByRole('searchbox').fill('');
+  await rowCount(page, 50);
+  await button(page, 'Show more').evaluate((more) => more.scrollIntoView());
+  await rowCount(page, 60);
 });

@@ -41,7 +41,13 @@ export function Swipeable({ card, trayOpen, onTray, onAnswer, onOpen, children }
     onSwipeStart({ absX, absY }) {
       isSideways.current = card.status === 'pending' && absX > absY * 1.5;
     },
-    onSwiping: ({ deltaX }) => setDrag(isSideways.current ? deltaX : undefined),
+    onSwiping({ deltaX, event }) {
+      if (!isSideways.current) return;
+      // Left to itself, Chrome starts an unseen fling, and spends the next tap on stopping it.
+      if (event.cancelable) event.preventDefault();
+      setDrag(deltaX);
+    },
+    touchEventOptions: { passive: false },
     onSwiped({ deltaX }) {
       setDrag(undefined);
       if (!isSideways.current) return onTray(false);
