@@ -25,6 +25,5 @@ engineContract(t, {
     ['read', { filePath: '../.env' }],
   ],
   reportsCost: true,
-  // It reports only a turn's last request.
-  tokensOfAct: 1100,
+  countsLastRequestOnly: true,
 });

@@ -34,6 +34,13 @@ export class Progress {
     if (piece) this.host.onDraft?.('thinking', this.thought);
   }
 
+  /** Told at once, so that it counts even if the turn never ends. */
+  spend({ costUsd, tokens }: Usage): void {
+    this.usage.tokens += tokens;
+    if (costUsd !== null) this.usage.costUsd = (this.usage.costUsd ?? 0) + costUsd;
+    this.host.onSpent?.({ ...this.usage });
+  }
+
   /** A call or another message follows, so what was said is a thought and not the reply. */
   moveOn(): void {
     this.endThought();

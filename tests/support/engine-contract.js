@@ -20,12 +20,13 @@ export function usersServer(t) {
  * `spec`: the keys that select it. `program`: what its process runs. `signIn`: its advice on a lost sign-in.
  * `ownCalls`: calls of its own tools that would create `escaped.txt` or read `../.env`.
  */
-export function engineContract(t, { spec, program, signIn, ownCalls, reportsCost, tokensOfAct }) {
+export function engineContract(t, { spec, program, signIn, ownCalls, reportsCost, countsLastRequestOnly }) {
   const agentWith = (keys, files) => t.agent({ ...spec, desk: true, ...keys }, files);
   const processesOf = (agent) =>
     [t.sandbox.env.HOME, agent.path('.agentkit/engines', spec.engine.replace(':', '-'))].flatMap(processesAt);
   const enginesOf = (agent) => processesOf(agent).filter(({ args }) => args.slice(0, 2).includes(program));
   const texts = (run) => JSON.parse(run.result).map(({ text }) => text);
+  const tokensIn = (log) => log.reduce((sum, { usage }) => sum + (usage?.tokens ?? 0), 0);
   const has = (text) => expect.stringContaining(text);
 
   test('four steps in one process, under one policy and with none of the user’s settings; then a streamed follow-up', async () => {
@@ -85,8 +86,8 @@ export function engineContract(t, { spec, program, signIn, ownCalls, reportsCost
     const changes = ofType(log, 'call_started').filter((call) => call.changes);
     expect(changes.map(({ tool }) => tool)).toEqual(['mcp__desk__send', 'Write', 'Edit', 'Bash']);
     expect(ofType(log, 'ceo_thinking').map(({ text }) => text)).toEqual(['Hmm.', 'On it.']);
-    const actRequests = t.model.requests.filter(({ step }) => step === 'act').length;
-    expect(ofType(log, 'act')[0].usage.tokens).toBe(tokensOfAct ?? actRequests * 1100);
+    const requests = t.model.requests.length;
+    expect(tokensIn(log)).toBe(1100 * (countsLastRequestOnly ? 4 : requests));
 
     expect(new Set(alive.flat().map(({ pid }) => pid))).toEqual(new Set([spare.pid]));
     expect(spare.environment.join()).toMatch(/AGENTKIT_ENGINE_ID=/);
@@ -111,11 +112,8 @@ export function engineContract(t, { spec, program, signIn, ownCalls, reportsCost
     expect(t.model.requests.at(-1).body).toContain('remember the heron');
     expect(ofType(agent.log(next.id), 'session')[0].session).toBe(ofType(log, 'session')[0].session);
     // The session's earlier turns are not counted again.
-    const { usage } = ofType(agent.log(next.id), 'plan')[0];
-    expect(usage).toEqual({
-      tokens: 1100,
-      costUsd: reportsCost ? expect.closeTo(ofType(log, 'check')[0].usage.costUsd, 6) : null,
-    });
+    expect(tokensIn(agent.log(next.id))).toBe(4 * 1100);
+    expect(next.costUsd).toEqual(reportsCost ? expect.closeTo((4 * run.costUsd) / requests, 4) : null);
   });
 
   test('gated calls wait with no process, over a restart, and are made once as the owner edited them', async () => {

@@ -78,8 +78,7 @@ function notify(method, params) {
 
 async function takeTurn(turnId, text) {
   cancel = new AbortController();
-  const usage = { inputTokens: 0, outputTokens: 0, cachedTokens: 0, reasoningTokens: 0 };
-  const end = (terminal, error) => notify('turn/completed', { turnId, terminal, error, usage });
+  const end = (terminal, error) => notify('turn/completed', { turnId, terminal, error });
   session.messages.push({ role: 'user', content: text });
   notify('turn/started', { turnId, commandId: turnId });
   try {
@@ -87,10 +86,12 @@ async function takeTurn(turnId, text) {
       const response = await askModel();
       if (!response.ok) return end('failed', await errorIn(response));
       const tool_calls = await relay(turnId, response);
-      usage.inputTokens += 1000;
-      usage.outputTokens += 100;
       session.usd += 0.0045;
-      notify('session/tokenUsage', { turnId, cumulative: { cost: { usd: session.usd, partial: false } } });
+      notify('session/tokenUsage', {
+        turnId,
+        totalTokens: 1100,
+        cumulative: { cost: { usd: session.usd, partial: false } },
+      });
       if (tool_calls.length === 0) return end('completed');
       for (const call of tool_calls) await callTool(turnId, call.function);
     }

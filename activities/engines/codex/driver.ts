@@ -88,7 +88,7 @@ export class CodexDriver implements Driver {
       // The total spans the thread's earlier runs, and a figure may be sent twice.
       const { total, last } = params.tokenUsage;
       if (params.turnId === turn.id && total.totalTokens !== this.totalTokens)
-        progress.usage.tokens += last.totalTokens;
+        progress.spend({ costUsd: null, tokens: last.totalTokens });
       this.totalTokens = total.totalTokens;
     } else if (method === 'account/rateLimits/updated') {
       const usedUp = Object.values(params.rateLimits).filter((limit) => limit && limit.usedPercent >= 100);

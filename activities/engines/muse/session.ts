@@ -8,7 +8,10 @@ import type { Progress } from '../progress.ts';
 
 const ACTING_ITEMS = ['toolCall', 'userShell', 'webSearch', 'subagent', 'workflow'];
 const deltaSchema = z.object({ delta: z.string() });
-const usageSchema = z.object({ cumulative: z.object({ cost: z.object({ usd: z.number() }).optional() }) });
+const usageSchema = z.object({
+  totalTokens: z.number(),
+  cumulative: z.object({ cost: z.object({ usd: z.number() }).optional() }),
+});
 
 type TurnError = NonNullable<(TurnOutcome & { kind: 'completed' })['params']['error']>;
 
@@ -33,8 +36,7 @@ export class MuseDriver implements Driver {
     });
     const [outcome] = await Promise.all([sending, following]).finally(() => ended.abort());
     if (outcome.kind !== 'completed') throw new Error('The turn never ended.');
-    const { terminal, error, usage } = outcome.params;
-    progress.usage.tokens = usage ? usage.inputTokens + usage.outputTokens : 0;
+    const { terminal, error } = outcome.params;
     if (error) throw this.classify(error);
     if (terminal !== 'completed') throw new EngineError('crashed', `The turn was ${terminal}.`);
   }
@@ -55,12 +57,9 @@ export class MuseDriver implements Driver {
       if (frame.method === 'item/completed' && item) this.hear(item, progress);
       if (frame.method === 'item/delta' && writing) progress.write(deltaSchema.parse(frame.params).delta);
       if (frame.method === 'session/tokenUsage') {
-        const cost = costSinceLast(
-          this.options.agent,
-          this.session,
-          usageSchema.parse(frame.params).cumulative.cost?.usd,
-        );
-        if (cost !== null) progress.usage.costUsd = (progress.usage.costUsd ?? 0) + cost;
+        const { totalTokens, cumulative } = usageSchema.parse(frame.params);
+        const costUsd = costSinceLast(this.options.agent, this.session, cumulative.cost?.usd);
+        progress.spend({ costUsd, tokens: totalTokens });
       }
     }
   }
