@@ -5,6 +5,6 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
   testTimeout: 120_000,
-  // Most tests spend their time waiting for real processes, so two files at once is faster even on two cores.
-  maxWorkers: 2,
+  // Most tests spend their time waiting for real processes, so three files at once is faster even on two cores.
+  maxWorkers: 3,
 };

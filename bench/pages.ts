@@ -5,11 +5,10 @@ import { connect } from '../client/temporal/connect.ts';
 import { CARD_WORKFLOW, type Card, cardWorkflowOptions } from '../domain/cards/card.ts';
 import { launchChromium } from '../harness/chromium.ts';
 import type { Sandbox } from '../harness/sandbox.ts';
-import { until } from '../harness/until.ts';
 import { type Figure, formatted, median, timed, under } from './figure.ts';
 import { ASKS_FIRST, NotesAgent } from './notes-agent.ts';
 import { scaled } from './scale.ts';
-import { seedCards } from './seed-cards.ts';
+import { seedCards, seedClosedCards } from './seed-cards.ts';
 
 const OPENINGS = 7;
 const NEW_CARDS = 21;
@@ -22,9 +21,7 @@ export async function pages(sandbox: Sandbox): Promise<Figure[]> {
   const { client, close } = await connect({ env: sandbox.env });
   const browser = await launchChromium();
   try {
-    const closed = await seedCards(sandbox, 'archive', scaled(20_000), { expiresInMs: 0 });
-    const open = `WorkflowType = '${CARD_WORKFLOW}' AND ExecutionStatus = 'Running'`;
-    await until(async () => (await client.workflow.count(open)).count === 0, PATIENCE_MS);
+    const closed = await seedClosedCards(client, 'archive', scaled(20_000));
     const pending = await seedCards(sandbox, agent.name, scaled(5000));
 
     const openings: number[] = [];
@@ -58,7 +55,7 @@ export async function pages(sandbox: Sandbox): Promise<Figure[]> {
     const size = `${formatted(pending.length)} pending and ${formatted(closed.length)} closed cards`;
     return [
       under(`Inbox usable with ${size}, ms`, median(later), 1000),
-      { name: '  the first time, which builds the index', ours: formatted(first) },
+      { name: '  the first time, which takes in the seeded cards', ours: formatted(first) },
       under('A new card on an open page, ms', median(arrivals), 300),
       { name: `  the slowest of ${NEW_CARDS}`, ours: formatted(Math.max(...arrivals)) },
     ];

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
 import pMap from 'p-map';
 import { connect } from '../client/temporal/connect.ts';
 import { approvalDraft } from '../domain/cards/call-cards.ts';
@@ -16,13 +18,8 @@ export const SUBJECTS = ['invoice', 'refund', 'export', 'password', 'delivery'];
  * Starts `count` approval cards for `agent`, with no runs behind them. They are real card workflows and can be answered.
  * Some agent must be running in the sandbox: this resolves once its worker has every card waiting on its timer.
  */
-export async function seedCards(
-  sandbox: Sandbox,
-  agent: string,
-  count: number,
-  { expiresInMs = DAY_MS } = {},
-): Promise<Card[]> {
-  const cards = Array.from({ length: count }, (_, index) => cardNumber(index, agent, expiresInMs));
+export async function seedCards(sandbox: Sandbox, agent: string, count: number): Promise<Card[]> {
+  const cards = Array.from({ length: count }, (_, index) => cardNumber(index, agent, DAY_MS));
   const { client, close } = await connect({ env: sandbox.env });
   try {
     const start = (card: Card): Promise<unknown> => client.workflow.start(CARD_WORKFLOW, cardWorkflowOptions(card));
@@ -36,6 +33,21 @@ export async function seedCards(
   } finally {
     await close();
   }
+}
+
+/** Expired cards, as the Inbox reads them: closed workflows with a header and a settlement in their memo. No worker runs them. */
+export async function seedClosedCards(client: Client, agent: string, count: number): Promise<Card[]> {
+  const cards = Array.from({ length: count }, (_, index) => cardNumber(index, agent, 0));
+  const seed = async (card: Card): Promise<void> => {
+    const options = cardWorkflowOptions(card);
+    const memo = { ...options.memo, settlement: { card: card.id, status: 'expired', at: card.expiresAt } };
+    const workflow = await client.workflow.start(CARD_WORKFLOW, { ...options, memo, startDelay: DAY_MS });
+    await workflow.terminate();
+  };
+  await pMap(cards, seed, { concurrency: AT_ONCE });
+  const closed = `WorkflowId STARTS_WITH 'ap-${agent}-' AND ExecutionStatus = 'Terminated'`;
+  await until(async () => (await sleep(1000).then(() => client.workflow.count(closed))).count === count, PATIENCE_MS);
+  return cards;
 }
 
 function cardNumber(index: number, agent: string, expiresInMs: number): Card {

@@ -42,7 +42,7 @@ export async function serveAgent({
     const running = start ? { id, source: start.source, startedAt: start.t } : null;
     response.json({ ok: true, agent: name, engine, running, triggers: triggers.map((trigger) => trigger.label) });
   });
-  const inbox = new Inbox(client);
+  const inbox = Inbox.sharedOn(client);
   const { spec, folder, stateFolder } = resident.agent;
   const directory = new Directory(temporal, { name: spec.name, folder, stateFolder });
   const owner = ownerRoutes({ directory, inbox, client, temporal });

@@ -28,7 +28,7 @@ export interface Manager extends Listener {
 
 /** Serves the pages and the API for every agent in the namespace. */
 export async function serveManager({ directory, address, client, temporal, log }: ManagerOptions): Promise<Manager> {
-  const inbox = new Inbox(client);
+  const inbox = Inbox.sharedOn(client);
   const metrics = new Metrics(inbox);
   const owner = ownerRoutes({ directory, inbox: inbox, client, temporal });
   const app = newApp().use(sameSiteOnly(address.host));

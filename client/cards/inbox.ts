@@ -22,7 +22,9 @@ const POLL_MS = 200;
 const OVERLAP_MS = 2000;
 const RECOUNT_MS = 10_000;
 
-/** A view of the namespace's card workflows. It reads nothing until it is asked, and polls only while it is watched. */
+const shared = new WeakMap<Client, Inbox>();
+
+/** A view of the namespace's card workflows. It reads history only when asked, and polls only while it is watched. */
 export class Inbox {
   readonly cards: Cards;
   private readonly index = new CardIndex().setMaxListeners(0);
@@ -34,6 +36,14 @@ export class Inbox {
   constructor(private readonly client: Client) {
     this.cards = new Cards(client);
     this.cards.onSettled = (settlement) => this.index.learn(settlement.card, { settlement });
+  }
+
+  /** One for all the servers of a process. It starts on the pending cards at once, so that no page waits for them. */
+  static sharedOn(client: Client): Inbox {
+    const inbox = shared.get(client) ?? new Inbox(client);
+    if (!shared.has(client)) inbox.refresh().catch(() => {});
+    shared.set(client, inbox);
+    return inbox;
   }
 
   /** Pending cards are listed without waiting for history, however long that is. */
