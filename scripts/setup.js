@@ -10,9 +10,11 @@ install(root, 'dependencies');
 // Codex and opencode are that folder's devDependencies.
 const engines = { withDev: !process.argv.includes('--demo') };
 if (!process.argv.includes('--no-engines')) install(join(root, 'tests/engines'), 'the pinned engine CLIs', engines);
-if (process.argv.includes('--clients')) install(join(root, 'tests/clients'), "the tests' protocol clients");
+// Its lockfile lacks some other platforms' optional packages, which `npm ci` refuses.
+const clients = { how: ['install', '--no-save'] };
+if (process.argv.includes('--clients')) install(join(root, 'tests/clients'), "the tests' protocol clients", clients);
 
-function install(folder, what, { withDev = true } = {}) {
+function install(folder, what, { withDev = true, how = ['ci'] } = {}) {
   const stamp = join(folder, 'node_modules/.installed-lock');
   const whole = createHash('sha256')
     .update(readFileSync(join(folder, 'package-lock.json')))
@@ -20,7 +22,7 @@ function install(folder, what, { withDev = true } = {}) {
   const wanted = withDev ? whole : `${whole} without dev`;
   if (existsSync(stamp) && [whole, wanted].includes(readFileSync(stamp, 'utf8'))) return;
   console.error(`Installing ${what}…`);
-  execFileSync('npm', ['ci', '--ignore-scripts', withDev ? '--include=dev' : '--omit=dev'], {
+  execFileSync('npm', [...how, '--ignore-scripts', withDev ? '--include=dev' : '--omit=dev'], {
     cwd: folder,
     stdio: ['ignore', 2, 2],
   });
