@@ -34,7 +34,8 @@ export interface Surroundings {
 
 /** Throws one UserError with every problem. `file` only labels them. */
 export function parseAgentFile(file: string, text: string, world: Surroundings): ParsedAgent {
-  const { data: keys, lineOf, problems: fileProblems } = readYamlFile(file, text);
+  const advice = 'Write one "key: value" on each line, starting with name and goal.';
+  const { data: keys, lineOf, problems: fileProblems } = readYamlFile(file, text, { fits: isMap, advice });
   const written = withImpliedVariables(keys, world.env);
   const { data, uses } = expandVariables(written, world.env);
   const result = agentSpec.safeParse(data);

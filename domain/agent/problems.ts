@@ -21,7 +21,10 @@ export function problemsError(file: string, problems: readonly LocatedProblem[])
     .toSorted((a, b) => a.line - b.line)
     .map(({ line, key, message }) => [`${file}:${line}`, key, message].filter(Boolean).join(': '));
   const distinct = [...new Set(lines)];
-  const heading = distinct.length > 1 ? [`The agent file has ${distinct.length} problems:`] : [];
+  const heading =
+    distinct.length > 1
+      ? [`The ${file.endsWith('tests.yaml') ? 'tests' : 'agent'} file has ${distinct.length} problems:`]
+      : [];
   const rest = distinct.length > MOST_SHOWN ? [`…and ${distinct.length - MOST_SHOWN} more.`] : [];
   return new UserError([...heading, ...distinct.slice(0, MOST_SHOWN), ...rest].join('\n'));
 }

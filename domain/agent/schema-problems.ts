@@ -6,8 +6,11 @@ import { suggest } from './suggest.ts';
 import { hasVariable } from './variables.ts';
 
 /** Puts the schema's findings in the terms of the file as it was written. */
-export function schemaProblems(issues: readonly z.core.$ZodIssue[], written: unknown): Problem[] {
-  const schema = agentJsonSchema();
+export function schemaProblems(
+  issues: readonly z.core.$ZodIssue[],
+  written: unknown,
+  schema: JsonSchema = agentJsonSchema(),
+): Problem[] {
   return issues.flatMap((issue): Problem[] => {
     const { path } = issue;
     if (issue.code === 'unrecognized_keys') {

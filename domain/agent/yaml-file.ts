@@ -1,5 +1,5 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
-import { isMap as isDataMap, type KeyPath } from './data.ts';
+import type { KeyPath } from './data.ts';
 import { type LocatedProblem, problemsError } from './problems.ts';
 import { syntaxProblems } from './yaml-syntax.ts';
 
@@ -8,17 +8,21 @@ const MOST_VALUES = 50_000;
 const DEEPEST = 32;
 const TOO_BIG = `With its aliases written out, the file may have ${MOST_VALUES} values, ${DEEPEST} levels and ${MOST_ALIASES} uses of an anchor. Simplify it.`;
 
-export interface YamlFile {
+export interface YamlFile<Data> {
   /** Every scalar is null or the text as written. */
-  data: Record<string, unknown>;
+  data: Data;
   /** The line of a key, or of its nearest parent in the file. */
   lineOf(path: KeyPath): number;
   /** Those that leave the rest readable. The others are thrown. */
   problems: LocatedProblem[];
 }
 
-/** Reads YAML or JSON. */
-export function readYamlFile(file: string, text: string): YamlFile {
+/** Reads YAML or JSON. `advice` says what to write if the whole does not have the shape that `fits`. */
+export function readYamlFile<Data>(
+  file: string,
+  text: string,
+  { fits, advice }: { fits(data: unknown): data is Data; advice: string },
+): YamlFile<Data> {
   const lineCounter = new LineCounter();
   const lineAt = (node: unknown): number => lineCounter.linePos(isNode(node) ? (node.range?.[0] ?? 0) : 0).line;
   const refusal = (line: number, message: string): Error => problemsError(file, [{ line, key: '', message }]);
@@ -38,9 +42,7 @@ export function readYamlFile(file: string, text: string): YamlFile {
   const [document, ...others] = documents.filter(({ contents }) => !(isScalar(contents) && !contents.value));
   const data = document && toData(document);
   if (document && (data === undefined || !isWithinLimits(data))) throw refusal(1, TOO_BIG);
-  if (!document || !isDataMap(data)) {
-    throw refusal(lineAt(document?.contents), 'Write one "key: value" on each line, starting with name and goal.');
-  }
+  if (!document || !fits(data)) throw refusal(lineAt(document?.contents), advice);
   const extraDocuments = others.map(({ range }) => ({
     line: lineCounter.linePos(range[0]).line,
     key: '',
