@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 import { buildPages } from './build-pages.ts';
+import { temporalSdk } from './temporal-sdk-plugin.ts';
 
 const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
@@ -30,18 +31,13 @@ async function buildPrograms(): Promise<void> {
     format: 'esm',
     platform: 'node',
     target: 'node20.19',
+    minifyWhitespace: true,
+    minifySyntax: true,
     // These load native code or files of their own.
-    external: [
-      '@temporalio/activity',
-      '@temporalio/client',
-      '@temporalio/common',
-      '@temporalio/worker',
-      '@temporalio/workflow',
-      'fs-native-extensions',
-      'write-file-atomic',
-    ],
+    external: ['fs-native-extensions', 'postject'],
+    plugins: [temporalSdk()],
     banner: {
-      js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+      js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url), __filename = import.meta.filename;",
     },
     logLevel: 'warning',
   });
@@ -52,7 +48,11 @@ async function buildFailureConverter(): Promise<void> {
   await build({
     entryPoints: [join(root, 'workflows/failure-converter.ts')],
     outfile: join(dist, 'failure-converter.cjs'),
+    bundle: true,
     format: 'cjs',
+    platform: 'node',
+    // The package's index would bring a second copy of every Temporal message type.
+    alias: { '@temporalio/common': '@temporalio/common/lib/converter/failure-converter' },
     logLevel: 'warning',
   });
 }
@@ -63,6 +63,7 @@ async function buildWorkflows(): Promise<void> {
     workflowsPath: join(root, 'workflows/index.ts'),
     failureConverterPath: join(root, 'workflows/failure-converter.ts'),
     logger: new DefaultLogger('ERROR'),
+    webpackConfigHook: (config) => ({ ...config, devtool: false }),
   });
   await writeFile(join(dist, 'workflows.js'), code);
 }

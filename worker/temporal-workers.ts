@@ -1,11 +1,11 @@
 import { Client } from '@temporalio/client';
-import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
-import { distFile } from '../client/dist-file.ts';
+import { DefaultLogger, NativeConnection, Runtime, type WorkerOptions } from '@temporalio/worker';
 import type { Temporal } from '../client/temporal/connect.ts';
 import { CARDS_QUEUE } from '../domain/cards/card.ts';
 import { messageOf } from '../domain/errors.ts';
 import { agentQueue } from '../domain/run/activities.ts';
 import { workerIdentity } from './claim.ts';
+import { LightWorker, WORKFLOWS } from './light-worker.ts';
 import type { Log } from './log.ts';
 
 export interface RunningWorker {
@@ -64,11 +64,11 @@ export class TemporalWorkers {
   }
 
   private async poll(options: WorkerOptions): Promise<RunningWorker> {
-    const worker = await Worker.create({
+    const worker = await LightWorker.create({
       connection: this.connection,
       namespace: this.temporal.namespace,
       dataConverter: this.temporal.dataConverter,
-      workflowBundle: { codePath: distFile('workflows.js') },
+      workflowBundle: WORKFLOWS,
       identity: workerIdentity(),
       maxConcurrentWorkflowTaskPolls: 4,
       ...options,

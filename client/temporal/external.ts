@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import type { ClientConnectConfig } from '@temporalio/envconfig';
+import { type ClientConnectConfig, loadClientConnectConfig } from '@temporalio/envconfig';
 import { messageOf, UserError } from '../../domain/errors.ts';
 import type { Server } from './connection.ts';
 
@@ -27,11 +26,9 @@ export function externalServer(env: NodeJS.ProcessEnv): Server | undefined {
 }
 
 function readSettings(env: NodeJS.ProcessEnv, wantsProfile: boolean): ClientConnectConfig {
-  // Kept out of the bundle, where it would lose its own, older copy of @temporalio/common.
-  const envconfig: typeof import('@temporalio/envconfig') = createRequire(import.meta.url)('@temporalio/envconfig');
   const overrideEnvVars = Object.fromEntries(Object.entries(env).filter((pair): pair is [string, string] => !!pair[1]));
   try {
-    return envconfig.loadClientConnectConfig({ overrideEnvVars, disableFile: !wantsProfile });
+    return loadClientConnectConfig({ overrideEnvVars, disableFile: !wantsProfile });
   } catch (error) {
     throw new UserError(`Cannot read the Temporal settings: ${messageOf(error)}\nCorrect the TEMPORAL_* variables.`);
   }
