@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { VERSION } from '../domain/version.ts';
 import { AGENT, lazily, wholeNumber } from './arguments.ts';
 import { addInboxCommands } from './inbox-commands.ts';
+import { addServiceCommands } from './service-commands.ts';
 
 const WAIT = ['--wait', 'wait for answers from "agentkit inbox" even when there is no one else to ask'] as const;
 
@@ -91,6 +92,7 @@ export function program(): Command {
   addRunsCommands(root.command('runs').description("list, show, cancel and retry an agent's runs"));
   addInboxCommands(root.command('inbox').description('list, show and answer the cards of all your agents'));
   addTokenCommands(root.command('token').description('create, list and revoke tokens for the HTTP API'));
+  addServiceCommands(root);
   return root;
 }
 

@@ -16,7 +16,8 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
     hidden: [
       agent.stateFolder,
       privateFolder(),
-      join(agent.folder, '.env'),
+      // A service's log holds sign-in links.
+      ...['.env', 'agent.log', 'agent.log.1'].map((name) => join(agent.folder, name)),
       ...alsoHidden,
       // Every process's environment, ours included, can be read here.
       '/proc',

@@ -21,14 +21,12 @@ export async function watchFolder(trigger: Watch, folder: string, context: Trigg
   const root = realpathSync(folder);
   const { places } = policyOf(agent);
   const isListed = ignoredFiles(trigger.ignore);
-  // A line in the agent's log about one run would start the next.
-  const isOurs = (path: string): boolean => isHidden(places, path) || path === join(agent.folder, 'agent.log');
 
   const intake = new Intake(trigger, root, places, context);
   const changes = new FolderChanges({
     root,
     settleMs: trigger.settle ?? SETTLE_MS,
-    isIgnored: (name) => isListed(name) || isOurs(join(root, name)),
+    isIgnored: (name) => isListed(name) || isHidden(places, join(root, name)),
     warn: (message) => log.warn(`${trigger.label} may miss files: ${message}`, { trigger: trigger.label }),
   });
   try {
