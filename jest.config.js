@@ -4,6 +4,7 @@ export default {
   modulePathIgnorePatterns: ['tests/engines/node_modules', 'tests/clients'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
+  globalSetup: './tests/support/bundle-desk.js',
   testTimeout: 120_000,
   // Most tests spend their time waiting for real processes, so three files at once is faster even on two cores.
   maxWorkers: 3,

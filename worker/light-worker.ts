@@ -7,7 +7,8 @@ import { ReusableVMWorkflowCreator } from '@temporalio/worker/lib/workflow/reusa
 import type { WorkflowBundleWithSourceMapAndFilename as Bundle } from '@temporalio/worker/lib/workflow/workflow-worker-thread/input';
 import { distFile } from '../client/dist-file.ts';
 
-const DEADLOCK_MS = 5000;
+/** With one, Node would start a watchdog thread for every call into the sandbox. */
+const NO_TIME_LIMIT = undefined as unknown as number;
 
 /** The `workflowBundle` option of every LightWorker. */
 export const WORKFLOWS = { codePath: distFile('workflows.js') };
@@ -34,7 +35,7 @@ export class LightWorker extends Worker {
     sandbox ??= new ReusableVMWorkflowCreator(
       new Script(code, { filename }),
       workflowBundle(),
-      DEADLOCK_MS,
+      NO_TIME_LIMIT,
       activityNames,
     );
     return { createWorkflow: sandbox.createWorkflow.bind(sandbox), destroy: async () => {} };

@@ -1,8 +1,12 @@
-import { join } from 'node:path';
+import { mkdirSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { type DayUsage, NO_USAGE } from '../../domain/hold.ts';
-import { readJson, writeJson } from '../os/json-file.ts';
+import { appendLine, readLines } from '../os/json-lines.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
+
+/** Each day's total as far as its file has been read, so that a busy day costs no more to ask about. */
+const totals = new Map<string, { total: DayUsage; bornAt: number; next: number }>();
 
 /** The local date, such as 2027-01-31. Daily limits start over at the owner's midnight. */
 export function localDay(time: Date = new Date()): string {
@@ -10,7 +14,16 @@ export function localDay(time: Date = new Date()): string {
 }
 
 export function usageOn(stateFolder: string, day: string): DayUsage {
-  return readJson<DayUsage>(pathOf(stateFolder, day)) ?? NO_USAGE;
+  const path = pathOf(stateFolder, day);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return NO_USAGE;
+  const kept = totals.get(path);
+  const known = kept?.bornAt === stats.birthtimeMs && kept.next <= stats.size ? kept : { total: NO_USAGE, next: 0 };
+  if (known.next === stats.size) return known.total;
+  const { records, next } = readLines<Partial<DayUsage>>(path, known.next);
+  const total = records.reduce(sum, known.total);
+  totals.set(path, { total, bornAt: stats.birthtimeMs, next });
+  return total;
 }
 
 /** The last days up to today, oldest first. */
@@ -22,22 +35,22 @@ export function recentUsage(stateFolder: string, days = 30): (DayUsage & { day: 
   });
 }
 
-/** Only the holder of the folder's lock may call this. */
-export function addUsage(
-  stateFolder: string,
-  { runs = 0, failures = 0, tokens = 0, costUsd = null }: Partial<DayUsage>,
-): void {
-  const day = localDay();
-  const before = usageOn(stateFolder, day);
-  const after: DayUsage = {
+/** Appends, because replacing a file waits for the disk, and this happens at every step. */
+export function addUsage(stateFolder: string, used: Partial<DayUsage>): void {
+  const path = pathOf(stateFolder, localDay());
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  void appendLine(path, used, { durable: false });
+}
+
+function sum(before: DayUsage, { runs = 0, failures = 0, tokens = 0, costUsd = null }: Partial<DayUsage>): DayUsage {
+  return {
     runs: before.runs + runs,
     failures: before.failures + failures,
     tokens: before.tokens + tokens,
     costUsd: costUsd === null ? before.costUsd : Number(((before.costUsd ?? 0) + costUsd).toFixed(8)),
   };
-  writeJson(pathOf(stateFolder, day), after, { durable: false });
 }
 
 function pathOf(stateFolder: string, day: string): string {
-  return join(stateFolder, 'usage', `${day}.json`);
+  return join(stateFolder, 'usage', `${day}.jsonl`);
 }

@@ -1,12 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { connect } from '../../client/temporal/connect.ts';
 import { PINNED_CLAUDE } from '../../harness/environment.ts';
 import { processesAt } from '../../harness/processes.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
 import { until } from '../../harness/until.ts';
 
-export const DESK_SERVER = join(import.meta.dirname, 'desk-server.js');
+export const DESK_SERVER = join(import.meta.dirname, 'dist/desk-server.mjs');
 export const NEVER = new Promise(() => {});
 
 /** One sandbox, and so one Temporal, for a test file. Each test starts with no agent running and a blank script. */
@@ -28,6 +27,8 @@ export function useSandbox() {
 
   /** A client of the sandbox's Temporal, with its key. */
   context.temporal = async () => {
+    // The SDK takes seconds to load under Jest, and most files do without it.
+    const { connect } = await import('../../client/temporal/connect.ts');
     context.connection ??= await connect({ env: context.sandbox.env });
     return context.connection.client;
   };
