@@ -16,12 +16,13 @@ const PATIENCE_MS = 30 * 60 * 1000;
 
 /** How soon a full Inbox can be used in Chromium, and how soon a new card shows in it. */
 export async function pages(sandbox: Sandbox): Promise<Figure[]> {
+  const closed = scaled(20_000);
+  await seedClosedCards(sandbox, closed);
   const agent = new NotesAgent(sandbox, ASKS_FIRST);
   const { url } = await sandbox.serve(agent.folder);
   const { client, close } = await connect({ env: sandbox.env });
   const browser = await launchChromium();
   try {
-    const closed = await seedClosedCards(client, 'archive', scaled(20_000));
     const pending = await seedCards(sandbox, agent.name, scaled(5000));
 
     const openings: number[] = [];
@@ -52,7 +53,7 @@ export async function pages(sandbox: Sandbox): Promise<Figure[]> {
     }
 
     const [first = Number.NaN, ...later] = openings;
-    const size = `${formatted(pending.length)} pending and ${formatted(closed.length)} closed cards`;
+    const size = `${formatted(pending.length)} pending and ${formatted(closed)} closed cards`;
     return [
       under(`Inbox usable with ${size}, ms`, median(later), 1000),
       { name: '  the first time, which takes in the seeded cards', ours: formatted(first) },

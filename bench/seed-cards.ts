@@ -1,6 +1,9 @@
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import pMap from 'p-map';
+import { privateFolder } from '../client/home.ts';
 import { connect } from '../client/temporal/connect.ts';
 import { approvalDraft } from '../domain/cards/call-cards.ts';
 import { CARD_WORKFLOW, type Card, cardWorkflowOptions, PRIORITIES } from '../domain/cards/card.ts';
@@ -35,8 +38,19 @@ export async function seedCards(sandbox: Sandbox, agent: string, count: number):
   }
 }
 
+/** Gives a sandbox that has not been used yet a history of cards. That takes minutes to make, so a copy is kept for a month. */
+export async function seedClosedCards(sandbox: Sandbox, count: number): Promise<void> {
+  const home = privateFolder(sandbox.env);
+  const kept = join(import.meta.dirname, '.cache', `${count}-closed-${new Date().toISOString().slice(0, 7)}`);
+  if (existsSync(kept)) return cpSync(kept, home, { recursive: true });
+  const { client, close } = await connect({ env: { ...sandbox.env, AGENTKIT_TEMPORAL_LINGER: '0' } });
+  await startAndClose(client, 'archive', count).finally(close);
+  await until(() => sandbox.temporalPid === undefined);
+  cpSync(home, kept, { recursive: true });
+}
+
 /** Expired cards, as the Inbox reads them: closed workflows with a header and a settlement in their memo. No worker runs them. */
-export async function seedClosedCards(client: Client, agent: string, count: number): Promise<Card[]> {
+async function startAndClose(client: Client, agent: string, count: number): Promise<void> {
   const cards = Array.from({ length: count }, (_, index) => cardNumber(index, agent, 0));
   const seed = async (card: Card): Promise<void> => {
     const options = cardWorkflowOptions(card);
@@ -47,7 +61,6 @@ export async function seedClosedCards(client: Client, agent: string, count: numb
   await pMap(cards, seed, { concurrency: AT_ONCE });
   const closed = `WorkflowId STARTS_WITH 'ap-${agent}-' AND ExecutionStatus = 'Terminated'`;
   await until(async () => (await sleep(1000).then(() => client.workflow.count(closed))).count === count, PATIENCE_MS);
-  return cards;
 }
 
 function cardNumber(index: number, agent: string, expiresInMs: number): Card {
