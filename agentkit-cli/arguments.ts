@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from 'commander';
+import { packagedAgent } from '../client/packaged.ts';
 
-export const AGENT = ['[agent]', "the agent's folder or its agent.yaml", '.'] as const;
+export const AGENT = ['[agent]', "the agent's folder or its agent.yaml", packagedAgent() ?? '.'] as const;
 
 export function lazily<Name extends string, Args extends unknown[]>(
   load: () => Promise<Record<NoInfer<Name>, (...args: Args) => void | Promise<void>>>,

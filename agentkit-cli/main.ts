@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { isSea } from 'node:sea';
 import { UserError } from '../domain/errors.ts';
 import { printable } from './output.ts';
 import { program } from './program.ts';
@@ -7,6 +8,7 @@ import { program } from './program.ts';
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 try {
+  if (isSea()) await (await import('./executable/move-in.ts')).moveIn();
   await program().parseAsync();
 } catch (error) {
   const message = error instanceof UserError ? error.message : String(error instanceof Error ? error.stack : error);

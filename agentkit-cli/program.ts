@@ -1,4 +1,7 @@
+import { basename } from 'node:path';
 import { Command, Option } from 'commander';
+import { packagedAgent } from '../client/packaged.ts';
+import { PLATFORMS } from '../domain/platforms.ts';
 import { VERSION } from '../domain/version.ts';
 import { AGENT, lazily, wholeNumber } from './arguments.ts';
 import { addInboxCommands } from './inbox-commands.ts';
@@ -13,12 +16,8 @@ export function program(): Command {
     .version(VERSION)
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'agentkit:')) });
 
-  root
-    .command('init')
-    .description('write a starter agent')
-    .argument('<folder>', 'where to write it')
-    .option('-n, --name <name>', "the agent's name (default: from the folder's)")
-    .action(lazily(() => import('./commands/init.ts'), 'init'));
+  if (packagedAgent()) fitToExecutable(root);
+  else addMakingCommands(root);
 
   root
     .command('check')
@@ -35,7 +34,7 @@ export function program(): Command {
     .action(lazily(() => import('./commands/doctor.ts'), 'doctor'));
 
   root
-    .command('run')
+    .command('run', { isDefault: packagedAgent() !== undefined })
     .description('run an agent until it is stopped, or for one input')
     .argument(...AGENT)
     .addOption(
@@ -94,6 +93,31 @@ export function program(): Command {
   addTokenCommands(root.command('token').description('create, list and revoke tokens for the HTTP API'));
   addServiceCommands(root);
   return root;
+}
+
+function addMakingCommands(root: Command): void {
+  root
+    .command('init')
+    .description('write a starter agent')
+    .argument('<folder>', 'where to write it')
+    .option('-n, --name <name>', "the agent's name (default: from the folder's)")
+    .action(lazily(() => import('./commands/init.ts'), 'init'));
+
+  root
+    .command('package')
+    .description('make one executable file that runs an agent with no Node or agentkit installed')
+    .argument(...AGENT)
+    .addOption(new Option('--platform <platform>', 'where it will run (default: here)').choices(PLATFORMS))
+    .option('-o, --out <folder>', "where to write it (default: the agent's dist/)")
+    .action(lazily(() => import('./commands/package.ts'), 'packageAgent'));
+}
+
+function fitToExecutable(root: Command): void {
+  root.name(basename(process.env.AGENTKIT_EXECUTABLE ?? 'agentkit')).description('Runs the agent that it holds.');
+  root
+    .command('smoke-test', { hidden: true })
+    .option('--temporal')
+    .action(lazily(() => import('./executable/self-test.ts'), 'selfTest'));
 }
 
 function addRunsCommands(runs: Command): void {

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { stringify } from 'safe-stable-stringify';
 
 /** A name for some values that is safe in file names and ids, and that nobody can make collide. Key order does not count. */
@@ -7,4 +8,8 @@ export function digest(...parts: unknown[]): string {
     .update(stringify(parts) ?? '')
     .digest('hex')
     .slice(0, 32);
+}
+
+export function hashFile(path: string): string {
+  return createHash('sha256').update(readFileSync(path)).digest('hex');
 }

@@ -22,9 +22,14 @@ export class AgentProcess {
   constructor(
     args: string[],
     private readonly env: Record<string, string>,
-    { input, cwd }: { input?: string | Buffer; cwd?: string } = {},
+    {
+      input,
+      cwd,
+      command = [process.execPath, AGENTKIT],
+    }: { input?: string | Buffer; cwd?: string; command?: string[] } = {},
   ) {
-    this.child = spawn(process.execPath, [AGENTKIT, ...args], { env, cwd });
+    const [program = '', ...leading] = command;
+    this.child = spawn(program, [...leading, ...args], { env, cwd });
     this.child.stdin?.on('error', () => {}).end(input);
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream]?.setEncoding('utf8').on('data', (text: string) => {

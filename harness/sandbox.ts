@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import { cacheFolder } from '../client/home.ts';
 import { temporalBinary } from '../client/temporal/binary.ts';
 import { AgentProcess } from './agent-process.ts';
 import { scratchEnvironment, writeFiles } from './environment.ts';
@@ -18,6 +19,8 @@ export interface Finished {
 interface LaunchOptions {
   env?: Record<string, string>;
   input?: string | Buffer;
+  /** What to start in place of the built command line, such as a packaged executable. */
+  command?: string[];
 }
 
 /** A scratch home in which everything is real but the model. */
@@ -36,6 +39,7 @@ export class Sandbox {
     return new Sandbox(folder, model, {
       ...scratchEnvironment(folder, model.url),
       AGENTKIT_TEMPORAL_BIN: await temporalBinary({ onProgress: (line) => process.stderr.write(`${line}\n`) }),
+      AGENTKIT_PACKAGE_CACHE: join(cacheFolder(), 'package'),
       AGENTKIT_TOKEN: randomBytes(24).toString('base64url'),
     });
   }
@@ -56,8 +60,8 @@ export class Sandbox {
     return folder;
   }
 
-  launch(args: string[], { env, input }: LaunchOptions = {}): AgentProcess {
-    const launched = new AgentProcess(args, { ...this.env, ...env }, { input, cwd: this.folder });
+  launch(args: string[], { env, input, command }: LaunchOptions = {}): AgentProcess {
+    const launched = new AgentProcess(args, { ...this.env, ...env }, { input, command, cwd: this.folder });
     this.launched.push(launched);
     return launched;
   }

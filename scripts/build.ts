@@ -2,6 +2,7 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
+import { buildLauncher } from './build-launcher.ts';
 import { buildPages } from './build-pages.ts';
 import { temporalSdk } from './temporal-sdk-plugin.ts';
 
@@ -14,6 +15,7 @@ await Promise.all([
   buildPrograms(),
   buildFailureConverter(),
   buildWorkflows(),
+  buildLauncher(root, dist),
   buildPages(join(root, 'ui'), join(dist, 'ui')),
 ]);
 

@@ -6,6 +6,7 @@ import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/tran
 import type { Agent } from '../../client/agent/load.ts';
 import { spawnGuarded } from '../../client/os/guarded-process.ts';
 import type { Lock } from '../../client/os/lock.ts';
+import { isEmbeddedNode, pathWithEmbeddedNode } from '../../client/packaged.ts';
 import { hasCode, messageOf } from '../../domain/errors.ts';
 import { clip } from '../../domain/text.ts';
 import { baseEnvironment } from '../environment.ts';
@@ -43,11 +44,15 @@ export function openLink({ spec, agent, holding }: LinkOptions): Link {
     const path = resolve(agent.folder, word.slice(flag.length));
     return spec.cwd === undefined && agent.definitionFiles.includes(path) ? flag + path : word;
   };
-  const child = spawnGuarded(locate(spec.command), spec.args.map(locate), {
-    cwd: spec.cwd === undefined ? agent.workdir : resolve(agent.folder, spec.cwd),
-    env: { ...baseEnvironment(), ...spec.env },
-    holding,
-  });
+  const child = spawnGuarded(
+    isEmbeddedNode(spec.command) ? process.execPath : locate(spec.command),
+    spec.args.map(locate),
+    {
+      cwd: spec.cwd === undefined ? agent.workdir : resolve(agent.folder, spec.cwd),
+      env: { ...baseEnvironment(), ...pathWithEmbeddedNode(), ...spec.env },
+      holding,
+    },
+  );
   // The SDK's client transport spawns for itself. This one takes any two streams, and speaks the same framing.
   const transport = new StdioServerTransport(child.stdout, child.stdin, { maxBufferSize: MAX_MESSAGE_BYTES });
   let exit: string | undefined;

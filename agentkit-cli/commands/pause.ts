@@ -3,6 +3,7 @@ import * as holds from '../../client/agent/holds.ts';
 import { type KnownAgent, knownAgents } from '../../client/agent/known.ts';
 import { loadAgent } from '../../client/agent/load.ts';
 import { findSpecFile } from '../../client/agent/spec-file.ts';
+import { packagedAgent } from '../../client/packaged.ts';
 import { UserError } from '../../domain/errors.ts';
 import { print } from '../output.ts';
 import { requireOwner, userName } from '../owner.ts';
@@ -30,7 +31,7 @@ function chosen(reference: string | undefined, all: boolean | undefined): KnownA
   if (all) return known;
   const named = known.find(({ name }) => name === reference);
   if (named) return [named];
-  const folder = dirname(findSpecFile(reference ?? '.'));
+  const folder = dirname(findSpecFile(reference ?? packagedAgent() ?? '.'));
   return [
     known.find((agent) => agent.folder === folder) ?? {
       name: basename(folder),

@@ -18,6 +18,8 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
       privateFolder(),
       // A service's log holds sign-in links.
       ...['.env', 'agent.log', 'agent.log.1'].map((name) => join(agent.folder, name)),
+      // The user's usual home too, for an agent that has one of its own.
+      privateFolder({}),
       ...alsoHidden,
       // Every process's environment, ours included, can be read here.
       '/proc',

@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { parseDocument } from 'yaml';
 import { isMap, valueAt } from '../../domain/agent/data.ts';
-import { digest } from '../digest.ts';
+import { digest, hashFile } from '../digest.ts';
 import { homeFolder } from '../home.ts';
 import { type Agent, loadAgent } from './load.ts';
 import { readText } from './read-text.ts';
@@ -31,11 +30,7 @@ export function shippedFiles(folder: string): string[] {
 
 /** Changes when a shipped file does. */
 export function definitionDigest(folder: string): string {
-  const hashOf = (file: string): string =>
-    createHash('sha256')
-      .update(readFileSync(join(folder, file)))
-      .digest('hex');
-  return digest(shippedFiles(folder).map((file) => [file, hashOf(file)]));
+  return digest(shippedFiles(folder).map((file) => [file, hashFile(join(folder, file))]));
 }
 
 export function surveyFolder(given: string): Survey {

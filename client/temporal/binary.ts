@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import which from 'which';
 import { UserError } from '../../domain/errors.ts';
+import { cacheFolder } from '../home.ts';
+import { packagedAgent, packagedPath } from '../packaged.ts';
 
 /** For new homes. An existing home keeps the version that it recorded, as the server never migrates its file. */
 export const PINNED_VERSION = '1.7.0';
@@ -18,8 +19,8 @@ export async function temporalBinary(options: BinaryOptions = {}): Promise<strin
   const { env = process.env, onProgress = () => {}, version = PINNED_VERSION } = options;
   if (env.AGENTKIT_TEMPORAL_BIN) return chosenBinary(env.AGENTKIT_TEMPORAL_BIN, env);
 
-  const cache = env.XDG_CACHE_HOME || join(env.HOME || homedir(), '.cache');
-  const binary = resolve(cache, 'agentkit', 'temporal', version, 'temporal');
+  const agent = packagedAgent(env);
+  const binary = join(agent ? packagedPath(agent, 'bin') : cacheFolder(env), 'temporal', version, 'temporal');
   if (!existsSync(binary)) {
     const { install } = await import('./install.ts');
     await install(binary, { env, onProgress, version });

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir, open, rename, rm } from 'node:fs/promises';
+import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import which from 'which';
+import { flush } from '../os/flush.ts';
 import { spawnGuarded } from '../os/guarded-process.ts';
 import { type Lock, tryLock, waitForLock } from '../os/lock.ts';
 import type { BinaryOptions } from './binary.ts';
@@ -52,9 +53,4 @@ async function fromCondaForge(staging: string, holding: Lock, options: Options):
   if (end.startsWith('exited with code 0') && existsSync(binary)) return binary;
   onProgress(`micromamba ${end}`);
   return undefined;
-}
-
-async function flush(path: string): Promise<void> {
-  const file = await open(path);
-  await file.sync().finally(() => file.close());
 }

@@ -34,7 +34,7 @@ function looksSecret({ name, path, before }: VariableUse, value: string): boolea
   return hasSecretParameter(value) || value.includes('PRIVATE KEY-----') || (!/\s/.test(value) && looksRandom(value));
 }
 
-function isSecretName(name: string): boolean {
+export function isSecretName(name: string): boolean {
   return SECRET_WORD.test(snakeCase(name)) && !PLAIN_ENDING.test(snakeCase(name));
 }
 

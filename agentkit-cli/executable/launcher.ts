@@ -1,0 +1,38 @@
+// The script inside every executable. It unpacks agentkit itself, and hands over to that in the same process.
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { packagedPath } from '../../client/packaged.ts';
+import { messageOf } from '../../domain/errors.ts';
+import { writePlainNode } from './node-copy.ts';
+import { readPayload } from './payload.ts';
+import { makeWhole, ownSlot, unpack } from './unpack.ts';
+
+launch().catch((error) => {
+  console.error(`agentkit: Cannot unpack: ${messageOf(error)}. Set AGENTKIT_HOME to a folder with 1 GB of room.`);
+  process.exit(1);
+});
+
+async function launch(): Promise<void> {
+  const { manifest, parts } = readPayload(ownSlot());
+  const home = resolve(process.env.AGENTKIT_HOME || join(homedir(), '.agentkit', manifest.name));
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  const folder = realpathSync(home);
+  const runtime = packagedPath(folder, 'runtime', manifest.runtime);
+  if (!existsSync(runtime)) {
+    console.error(`[agentkit] Unpacking to ${folder} (once for each build)...`);
+    await makeWhole(runtime, async (draft) => {
+      await writePlainNode(join(draft, 'bin/node'));
+      await unpack(parts.runtime, draft);
+    });
+  }
+
+  if (process.env.AGENTKIT_HOME) process.env.AGENTKIT_HOME = folder;
+  process.env.AGENTKIT_PACKAGED_AGENT = folder;
+  process.env.AGENTKIT_EXECUTABLE = process.execPath;
+  process.execPath = join(runtime, 'bin/node');
+  process.argv.splice(0, 2, process.execPath, join(runtime, 'dist/agentkit.js'));
+  // An embedded script cannot import a module, but a file that it requires can.
+  createRequire(process.execPath)('../start.cjs');
+}

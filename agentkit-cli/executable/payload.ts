@@ -1,0 +1,39 @@
+// What an executable holds besides Node and the launcher: a manifest's length, the manifest, and then each part.
+
+/** The name of the asset in which the payload lies. */
+export const SLOT = 'payload';
+const LENGTH_BYTES = 4;
+const PARTS = ['runtime', 'temporal', 'agent'] as const;
+
+export type Parts = Record<(typeof PARTS)[number], Buffer>;
+
+export interface Manifest {
+  name: string;
+  /** Changes with the runtime or the agent's files. */
+  build: string;
+  runtime: string;
+  temporalVersion: string;
+  /** The agent's files, and the SHA-256 of each. */
+  files: Record<string, string>;
+  /** The agent's links, and what each holds. */
+  links: Record<string, string>;
+}
+
+/** Each part is a tar archive, compressed with Brotli. */
+export function writePayload(manifest: Manifest, parts: Parts): Buffer {
+  const head = Buffer.from(JSON.stringify({ manifest, sizes: PARTS.map((name) => parts[name].length) }));
+  const length = Buffer.alloc(LENGTH_BYTES);
+  length.writeUInt32LE(head.length);
+  return Buffer.concat([length, head, ...PARTS.map((name) => parts[name])]);
+}
+
+/** Copies nothing, so a part that is not unpacked is never read from the disk. */
+export function readPayload(slot: Buffer): { manifest: Manifest; parts: Parts } {
+  let end = LENGTH_BYTES + slot.readUInt32LE();
+  const { manifest, sizes } = JSON.parse(slot.toString('utf8', LENGTH_BYTES, end));
+  const parts = PARTS.map((name, index) => {
+    end += sizes[index];
+    return [name, slot.subarray(end - sizes[index], end)];
+  });
+  return { manifest, parts: Object.fromEntries(parts) };
+}

@@ -1,0 +1,62 @@
+import { existsSync, readdirSync, statSync, utimesSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { cacheFolder } from '../../client/home.ts';
+import { flush } from '../../client/os/flush.ts';
+import { tryLock, waitForLock } from '../../client/os/lock.ts';
+import type { Defer } from '../../worker/clean-up.ts';
+
+const KEPT_OF_A_KIND = 6;
+
+function packageCache(): string {
+  return resolve(process.env.AGENTKIT_PACKAGE_CACHE || join(cacheFolder(), 'package'));
+}
+
+/** The path of a cached file. If there is none, `make` builds it in a scratch folder and returns its path there. */
+export async function cached(kind: string, key: string, make: (scratch: string) => Promise<string>): Promise<string> {
+  const folder = join(packageCache(), kind);
+  const path = join(folder, key);
+  if (!existsSync(path)) {
+    const scratch = `${folder}.scratch`;
+    const turn = await waitForLock(`${folder}.lock`);
+    try {
+      if (existsSync(path)) return path;
+      await rm(scratch, { recursive: true, force: true });
+      await Promise.all([mkdir(scratch), mkdir(folder, { recursive: true })]);
+      const made = await make(scratch);
+      await flush(made);
+      await dropLeastUsed(folder);
+      await rename(made, path);
+    } finally {
+      await rm(scratch, { recursive: true, force: true }).finally(turn.release);
+    }
+  }
+  utimesSync(path, new Date(), new Date());
+  return path;
+}
+
+/** An empty folder for one build. It is the first that no other build holds, so what a killed one left is cleared. */
+export async function scratchFolder(defer: Defer): Promise<string> {
+  for (let number = 1; ; number++) {
+    const folder = join(packageCache(), `build-${number}`);
+    const lock = tryLock(`${folder}.lock`);
+    if (!lock) continue;
+    const clear = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 10 });
+    defer(() => clear().finally(lock.release));
+    await clear();
+    await mkdir(folder, { mode: 0o700 });
+    return folder;
+  }
+}
+
+/** Stands for a file that is too large to read on every build. */
+export function stampOf(path: string): unknown {
+  const { ino, size, mtimeMs } = statSync(path);
+  return [path, ino, size, mtimeMs];
+}
+
+async function dropLeastUsed(folder: string): Promise<void> {
+  const paths = readdirSync(folder).map((name) => join(folder, name));
+  paths.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+  await Promise.all(paths.slice(KEPT_OF_A_KIND - 1).map((path) => rm(path)));
+}

@@ -1,0 +1,49 @@
+import { writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { digest, hashFile } from '../../client/digest.ts';
+import { distFile } from '../../client/dist-file.ts';
+import { archive, copyInto, type Sources } from './archive.ts';
+import { cached } from './cache.ts';
+import { filesIn, packageFiles } from './node-packages.ts';
+import type { Target } from './target.ts';
+
+const WRITTEN = {
+  'package.json': '{ "type": "module" }\n',
+  'start.cjs': "import('./dist/agentkit.js');\n",
+};
+const BRIDGE = '@temporalio/core-bridge';
+
+/** agentkit itself: its build, and the two native addons that the build leaves out. */
+export function runtimePart(target: Target, onProgress: (line: string) => void): Promise<string> {
+  const root = distFile('..');
+  const isForTarget = (path: string): boolean =>
+    !path.includes('/prebuilds/') || path.includes(`/prebuilds/${target.platform}-${target.arch}/`);
+  const sources: Sources = new Map([
+    ...filesIn(root, 'dist').map((path) => [path, join(root, path)] as const),
+    ...[...packageFiles(root, ['fs-native-extensions'])].filter(([path]) => isForTarget(path)),
+    ...bridgeFiles(target),
+  ]);
+  const key = digest(
+    WRITTEN,
+    [...sources].map(([path, source]) => [path, hashFile(source)]),
+  );
+  return cached('runtime', key, (scratch) => {
+    onProgress('Compressing the runtime (first use only)...');
+    const folder = join(scratch, 'runtime');
+    copyInto(folder, sources);
+    for (const [name, text] of Object.entries(WRITTEN)) writeFileSync(join(folder, name), text);
+    return archive(folder, [...sources.keys(), ...Object.keys(WRITTEN)]);
+  });
+}
+
+/** The rest of that package is in the build. */
+function bridgeFiles({ platform, arch }: Target): [string, string][] {
+  const system = platform === 'linux' ? 'unknown-linux-gnu' : 'apple-darwin';
+  const addon = `releases/${arch === 'x64' ? 'x86_64' : 'aarch64'}-${system}/index.node`;
+  const { resolve } = createRequire(import.meta.url);
+  return ['package.json', 'common.js', addon].map((file) => [
+    `node_modules/${BRIDGE}/${file}`,
+    resolve(`${BRIDGE}/${file}`),
+  ]);
+}
