@@ -14,6 +14,7 @@ import { HeldError, outageError } from './held.ts';
 import { NO_ONE_TO_ASK } from './prompts/cards.ts';
 import type { RunContext } from './run-context.ts';
 import type { RunSession } from './run-session.ts';
+import { answerFromCase } from './suite/answers.ts';
 
 const MOST_CRASHES = 3;
 /** The model answers others in between, so by then the fault lies with this step's request. */
@@ -50,6 +51,7 @@ export async function takeStep(run: RunContext, session: RunSession, request: St
       await session.close();
       await journal.commit({ type: 'waiting', turn });
     }
+    if (waiting) await answerFromCase(run);
     if (taken?.type === 'reflect') await bench.memory.learn(journal.id, taken.text);
     return {
       reply: clip(taken?.text ?? '', REPLY_SHOWN_IN_TEMPORAL),

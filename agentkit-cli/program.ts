@@ -51,6 +51,15 @@ export function program(): Command {
     });
 
   root
+    .command('test')
+    .description("run the cases in an agent's tests.yaml, in a throwaway copy")
+    .argument(...AGENT)
+    .option('-j, --jobs <count>', 'how many cases run side by side (default: 4)', wholeNumber(1, 32))
+    .option('--junit <file>', 'also write the results as JUnit XML')
+    .option('--json', 'print the results as JSON')
+    .action(lazily(() => import('./commands/test.ts'), 'test'));
+
+  root
     .command('acp')
     .description('let an editor drive an agent, over the Agent Client Protocol on stdio')
     .argument(...AGENT)

@@ -45,6 +45,8 @@ export class LiveAgent {
 
   private async reload(): Promise<void> {
     const before = this.current;
+    // A test is of the definition as it was when its suite began.
+    if (before.underTest) return;
     try {
       const stamps = before.definitionFiles.map((path) => statSync(path, { throwIfNoEntry: false })?.ctimeMs).join();
       if (stamps === this.seen && !this.unreadable) return;

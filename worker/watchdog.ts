@@ -3,13 +3,13 @@ import type { RunWork } from '../activities/index.ts';
 import type { Runs } from '../client/runs/runs.ts';
 import { messageOf } from '../domain/errors.ts';
 import { agentQueue, RUN_WORKFLOW } from '../domain/run/activities.ts';
+import { handBackActivities } from './hand-back.ts';
 import type { Log } from './log.ts';
 import type { Scheduler } from './scheduler.ts';
 
 const TICK_MS = 1000;
 const STALLED_AFTER_TICKS = 3;
 const SWEEP_EVERY_TICKS = 10;
-const ACTIVITY_STARTED = 2;
 
 export interface WatchdogOptions {
   name: string;
@@ -46,11 +46,7 @@ export class Watchdog {
     if (this.reviving.has(id)) return;
     this.reviving.add(id);
     try {
-      const { raw } = await client.workflow.getHandle(id).describe();
-      for (const { activityId, state } of raw.pendingActivities ?? []) {
-        if (!activityId || state !== ACTIVITY_STARTED || work.isWorkingOn(id)) continue;
-        await client.activity.fail({ workflowId: id, activityId }, new Error('The worker that had this step is gone.'));
-      }
+      await handBackActivities(client, id, () => work.isWorkingOn(id));
     } catch (error) {
       if (!(error instanceof WorkflowNotFoundError)) this.warn(error);
     }

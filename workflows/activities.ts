@@ -17,7 +17,7 @@ import {
   type StepResult,
 } from '../domain/run/activities.ts';
 
-const WORKING: ActivityOptions = {
+export const WORKING: ActivityOptions = {
   startToCloseTimeout: '24h',
   heartbeatTimeout: '15s',
   // These attempts are for lost workers and sleeping laptops: a retry rejoins work that is still under way.

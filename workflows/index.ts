@@ -1,2 +1,3 @@
 export { card, cardUpdate, logSettlement } from './card.ts';
 export { runAgent } from './run-agent.ts';
+export { testSuite } from './test-suite.ts';

@@ -55,7 +55,8 @@ export class CardDesk {
     const id = `${draft.tool ? 'ap' : 'card'}-${digest(journal.id, key, answered.length).slice(0, 16)}`;
     const known = (): RunCard | undefined => cardsOf(journal.events).find(({ card }) => card.id === id);
     if (!known() && !draft.cutOff) this.checkLimits(draft);
-    for (const [index, file] of files.entries()) await storeAttachment(this.client, id, index, file);
+    if (!this.agent.underTest)
+      for (const [index, file] of files.entries()) await storeAttachment(this.client, id, index, file);
 
     if (!known()) {
       const { name: agent, role } = this.agent.spec;
@@ -105,6 +106,8 @@ export class CardDesk {
   }
 
   private async deliverOwed({ over = false, again = false }: Delivery): Promise<void> {
+    // A test's cards stay in its log, where its case answers them.
+    if (this.agent.underTest) return;
     const { journal, client } = this;
     for (const known of cardsOf(journal.events)) {
       const card = known.card.id;

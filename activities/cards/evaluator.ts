@@ -3,9 +3,9 @@ import type { Draft } from '../../domain/cards/call-cards.ts';
 import type { Card } from '../../domain/cards/card.ts';
 import { UserError } from '../../domain/errors.ts';
 import { type EventOf, eventsOf } from '../../domain/run/events.ts';
-import { readEvaluation } from '../../domain/run/verdict.ts';
 import { ASK_FOR_VERDICT_AGAIN, EVALUATOR_PROMPT, evaluationMessage } from '../prompts/evaluator.ts';
 import type { RunContext } from '../run-context.ts';
+import { secondOpinion } from '../second-opinion.ts';
 
 const MOST_FAILS = 10;
 
@@ -22,10 +22,11 @@ export async function evaluate(run: RunContext, draft: Draft, files: Buffer[]): 
         `The evaluator has failed ${MOST_FAILS} reports in this run. Stop, and say so in your reply.`,
       );
     }
-    await askEvaluator(run, evaluationMessage(run.bench.agent, run.journal.events[0].input, draft, files), {
-      deliverableId,
-      content,
-    });
+    const message = evaluationMessage(run.bench.agent, run.journal.events[0].input, draft, files);
+    const question = { system: EVALUATOR_PROMPT, message, again: ASK_FOR_VERDICT_AGAIN };
+    for await (const opinion of secondOpinion(run.bench.engines, question, run.stopTurn)) {
+      await run.journal.commit({ type: 'evaluated', deliverableId, content, ...opinion });
+    }
   }
   const verdict = verdicts().find((candidate) => candidate.content === content && candidate.pass !== null);
   if (!verdict)
@@ -37,24 +38,4 @@ export async function evaluate(run: RunContext, draft: Draft, files: Buffer[]): 
       `The evaluator's verdict is FAIL, so the report was not sent. Mend it and emit it again. Reasons: ${verdict.reasons}`,
     );
   return { pass: true, reasons: verdict.reasons };
-}
-
-/** A session of its own, with no tools and none of the agent's reasoning to be swayed by. */
-async function askEvaluator(
-  { bench, journal, stopTurn }: RunContext,
-  message: string,
-  subject: { deliverableId: string; content: string },
-): Promise<void> {
-  const evaluator = bench.engines.startWithoutTools(EVALUATOR_PROMPT);
-  try {
-    for (const asking of [message, ASK_FOR_VERDICT_AGAIN]) {
-      const { text, usage, failure } = await evaluator.ask(asking, stopTurn);
-      const verdict = failure ? undefined : readEvaluation(text);
-      const none = { pass: null, reasons: failure?.message ?? 'Its reply could not be read.' };
-      await journal.commit({ type: 'evaluated', ...subject, ...(verdict ?? none), usage });
-      if (verdict || failure) return;
-    }
-  } finally {
-    await evaluator.stop();
-  }
 }

@@ -9,6 +9,7 @@ import { isMcpTool, type ToolUse } from '../../domain/run/ledger.ts';
 import { endOf, wasCancelled } from '../../domain/run/summary.ts';
 import { outputOf } from '../gateway/toolbox.ts';
 import type { RunContext } from '../run-context.ts';
+import { standIn } from '../suite/stand-in.ts';
 
 /** Records how a card was settled and acts on it. Each part is skipped if the log shows that it was done. */
 export async function settleCard(run: RunContext, settlement: Settlement): Promise<void> {
@@ -30,11 +31,8 @@ export async function settleCard(run: RunContext, settlement: Settlement): Promi
   await desk.deliver();
 }
 
-async function makeCall(
-  { bench, journal, ledger, stopTurn, abandonCalls }: RunContext,
-  { card, turn }: RunCard,
-  use: ToolUse,
-): Promise<void> {
+async function makeCall(run: RunContext, { card, turn }: RunCard, use: ToolUse): Promise<void> {
+  const { bench, journal, ledger, stopTurn, abandonCalls } = run;
   const refuse = (reason: string): Promise<void> =>
     journal.commit({ type: 'call_refused', ...use, reason, card: card.id });
   // A server that is briefly away must not use up an approval.
@@ -45,7 +43,10 @@ async function makeCall(
   const verdict = judge(bench.toolbox.policy, tool.call, { mayChange: true });
   if (verdict.kind === 'refuse') return refuse(verdict.reason);
 
-  const call = await ledger.enter({ ...use, turn, changes: true, card: card.id });
+  const entry = { ...use, turn, changes: true, card: card.id };
+  const standingIn = standIn(run, tool.call, entry);
+  if (standingIn) return void (await standingIn);
+  const call = await ledger.enter(entry);
   const patience = AbortSignal.any([abandonCalls, AbortSignal.timeout(bench.agent.spec.limits.stepTime)]);
   await tool.invoke(use.input, patience).then((result) => call.settle(outputOf(result)), call.lose);
 }

@@ -8,6 +8,8 @@ import type { Journal } from '../state/journal.ts';
 const REPLAYABLE_OUTPUT = 100_000;
 const SHOWN_OUTPUT = 2000;
 
+export type NewCall = Omit<EventOf<'call_started'>, 't' | 'type' | 'call'>;
+
 export interface OpenCall {
   settle(result: CallResult): Promise<void>;
   /** No result will come. Does nothing after `settle`. */
@@ -25,7 +27,7 @@ export class Ledger {
   }
 
   /** The call is in the journal by the time this returns, and on disk when it resolves. */
-  async enter(entry: Omit<EventOf<'call_started'>, 't' | 'type' | 'call'>): Promise<OpenCall> {
+  async enter(entry: NewCall): Promise<OpenCall> {
     const { journal } = this;
     const call = randomBytes(6).toString('hex');
     const write = (entry.changes ? journal.commit : journal.note).bind(journal);

@@ -13,6 +13,7 @@ import type { Admission } from '../engines/engine.ts';
 import { BLOCKED, HOLDS_A_SECRET, NO_ONE_TO_ASK, whileWaiting } from '../prompts/cards.ts';
 import type { RunContext } from '../run-context.ts';
 import type { StepLimits } from '../step-limits.ts';
+import { standIn } from '../suite/stand-in.ts';
 import type { BuiltInCall } from './built-ins/serve.ts';
 import { effectOf, isSameCall, type OpenCall } from './ledger.ts';
 import { textResult } from './tool-server.ts';
@@ -61,7 +62,7 @@ export class TurnCalls {
     const approved = untold.find(
       ({ permits, made }) => permits && !made && !isMcpTool(use.tool) && isSameCall(permits, use),
     );
-    if (approved && verdict.kind !== 'refuse') return this.enter(use, { changes: true, card: approved.card.id });
+    if (approved && verdict.kind !== 'refuse') return this.enter(call, use, { changes: true, card: approved.card.id });
     const done = this.earlier.findLast((entry) => isSameCall(entry, use));
     // Having heard that a call failed, the model may mend the cause and try again, as it could have without the crash.
     if (done?.result?.ok === false && !done.cutOff) this.earlier = this.earlier.filter((entry) => entry !== done);
@@ -70,11 +71,12 @@ export class TurnCalls {
 
     const blocked = untold.some(({ card }) => !this.telling.includes(card.id)) || ledger.unknownOutcomes().length > 0;
     const changes = changesThings(call);
-    if (verdict.kind === 'allow') return changes && blocked ? this.refuse(use, BLOCKED) : this.enter(use, { changes });
+    if (verdict.kind === 'allow')
+      return changes && blocked ? this.refuse(use, BLOCKED) : this.enter(call, use, { changes });
     const grant = bench.grants.covering(use, verdict.rules);
     if (!grant && !isDeepStrictEqual(use.input, input)) return this.refuse(use, HOLDS_A_SECRET);
     if (!grant) return this.ask(use, verdict.rules, inputSchema);
-    return changes && blocked ? this.refuse(use, BLOCKED) : this.enter(use, { changes, grant: grant.id });
+    return changes && blocked ? this.refuse(use, BLOCKED) : this.enter(call, use, { changes, grant: grant.id });
   }
 
   /** So that the owner learns what the agent wanted, and which rule would give it that. */
@@ -160,10 +162,17 @@ export class TurnCalls {
     }
   }
 
-  private async enter(use: ToolUse, why: { changes: boolean; card?: string; grant?: string }): Promise<Passage> {
-    const call = await this.run.ledger.enter({ ...use, turn: this.request.turn, ...why });
-    this.entered.push(call);
-    return { run: true, ...call };
+  private async enter(
+    call: Call,
+    use: ToolUse,
+    why: { changes: boolean; card?: string; grant?: string },
+  ): Promise<Passage> {
+    const entry = { ...use, turn: this.request.turn, ...why };
+    const standingIn = standIn(this.run, call, entry);
+    if (standingIn) return { run: false, result: await standingIn };
+    const open = await this.run.ledger.enter(entry);
+    this.entered.push(open);
+    return { run: true, ...open };
   }
 
   private async replay(

@@ -5,7 +5,7 @@ import { clip } from '../../domain/text.ts';
 import { paragraphs, quote } from './quote.ts';
 
 const SHOWN_OF_A_FILE = 50_000;
-const VERDICT_FORM = '{"verdict": "PASS" or "FAIL", "reasons": "why; for a FAIL, exactly what to mend"}';
+export const VERDICT_FORM = '{"verdict": "PASS" or "FAIL", "reasons": "why; for a FAIL, exactly what to mend"}';
 
 export const EVALUATOR_PROMPT = `You evaluate a deliverable that an agent wants to send to its owner. You had no part in making it.
 

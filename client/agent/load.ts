@@ -5,6 +5,7 @@ import { parseAgentFile, type UnsetVariable } from '../../domain/agent/parse.ts'
 import { problemsError } from '../../domain/agent/problems.ts';
 import type { AgentSpec } from '../../domain/agent/spec.ts';
 import { UserError } from '../../domain/errors.ts';
+import type { TestCase } from '../../domain/suite/cases.ts';
 import { definitionFiles } from './definition-files.ts';
 import { readText } from './read-text.ts';
 import { findSpecFile } from './spec-file.ts';
@@ -28,21 +29,23 @@ export interface Agent {
   unset: UnsetVariable[];
   /** Variable name to value. */
   secrets: Record<string, string>;
+  /** Set in a throwaway copy that plays one case. `hidden` holds what is private to the original and to the suite. */
+  underTest?: TestCase & { hidden: string[] };
 }
 
 /** Loads an agent from its folder or its spec file. Throws a UserError with every problem. */
-export function loadAgent(reference: string, env: NodeJS.ProcessEnv = process.env): Agent {
+export function loadAgent(reference: string, env: NodeJS.ProcessEnv = process.env, read = readText): Agent {
   const file = findSpecFile(reference);
   const folder = dirname(file);
   const locate = (path: string): string =>
     /^~(\/|$)/.test(path) ? join(env.HOME || homedir(), path.slice(1)) : resolve(folder, path);
 
-  const source = readText(file);
+  const source = read(file);
   if ('problem' in source) throw new UserError(`${file} ${source.problem}`);
   const { spec, instructions, instructionsFile, unset, secrets } = parseAgentFile(file, source.text, {
     env,
     isExistingPath: (value) => isAbsolute(value) && existsSync(value),
-    readInstructions: (name) => readText(locate(name)),
+    readInstructions: (name) => read(locate(name)),
   });
 
   return {

@@ -21,6 +21,7 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
       // The user's usual home too, for an agent that has one of its own.
       privateFolder({}),
       ...alsoHidden,
+      ...(agent.underTest?.hidden ?? []),
       // Every process's environment, ours included, can be read here.
       '/proc',
     ],

@@ -63,7 +63,7 @@ function toolIds(data: unknown): string[] {
   return isMap(tools) ? Object.keys(tools) : [];
 }
 
-export function unknownServer(rule: string, ids: readonly string[]): string | undefined {
+function unknownServer(rule: string, ids: readonly string[]): string | undefined {
   const named = /^mcp__(.+?)(?:__|\(|$)/.exec(rule)?.[1];
   if (named === undefined) return undefined;
   const [start = '', ...afterWildcard] = named.split('*');

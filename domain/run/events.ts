@@ -58,6 +58,8 @@ export type RunEventBody =
       changes: boolean;
       card?: string;
       grant?: string;
+      /** In a test, why the call was not run. */
+      standIn?: 'canned' | 'recorded';
     }
   | ({ type: 'call_finished'; call: string; tool: string } & CallResult)
   | { type: 'call_replayed'; call: string; tool: string }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { isMap } from '../agent/data.ts';
-import { blankable, isBlank, listOf, mapOf, scalar, section, TEXT_ADVICE, text } from '../agent/fields.ts';
+import { blankable, isBlank, listOf, mapOf, refuse, scalar, section, TEXT_ADVICE, text } from '../agent/fields.ts';
+import { APPROVAL_ACTIONS } from '../cards/card.ts';
 import { parseRule, ruleProblem } from '../policy/rule.ts';
 
 const exactText = scalar(
@@ -56,7 +57,9 @@ export const testCase = z.strictObject(
     expect: oneOrMore(scalar((value) => value.trim(), TEXT_ADVICE)).transform((points) => points.join('\n')),
     files: mapOf(path, content, 'Write one path: text on each line.'),
     tools: mapOf(toolName, oneOrMore(cannedResult), 'Write one tool: result on each line.'),
-    answers: mapOf(z.string(), oneOrMore(answer), 'Write one tool or title: answer on each line.'),
+    answers: mapOf(z.string(), oneOrMore(answer), 'Write one tool or title: answer on each line.').superRefine(
+      checkApprovals,
+    ),
     permit: oneOrMore(rule),
     checks: section(
       {
@@ -70,6 +73,14 @@ export const testCase = z.strictObject(
   },
   'Write a case as "- input: …", with "expect: …" on the line below.',
 );
+
+function checkApprovals(answers: Record<string, { action?: string }[]>, context: z.core.$RefinementCtx): void {
+  for (const [key, given] of Object.entries(answers)) {
+    const isTool = !key.startsWith('*') && ruleProblem(key) === undefined;
+    if (isTool && given.some(({ action }) => !APPROVAL_ACTIONS.some(({ id }) => id === action)))
+      refuse(context, 'Answer a call with approve, deny or changes.', key);
+  }
+}
 
 function oneOrMore<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.preprocess(

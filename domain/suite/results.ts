@@ -56,3 +56,12 @@ export interface SuiteProgress {
   name: string;
   result?: CaseResult;
 }
+
+export function resultsOf(
+  plan: { digest: string; cases: unknown[] },
+  list: CaseResult[],
+  error?: string,
+): SuiteResults {
+  const passed = list.filter(({ pass }) => pass).length;
+  return { at: new Date().toISOString(), digest: plan.digest, passed, total: plan.cases.length, error, list };
+}

@@ -1,0 +1,53 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { engineFor } from '../../activities/engines/index.ts';
+import { takeSnapshot } from '../../activities/suite/copy.ts';
+import type { SuitePlan, SuiteStore } from '../../activities/suite/store.ts';
+import { type Agent, loadAgent, requireVariables } from '../../client/agent/load.ts';
+import { readText } from '../../client/agent/read-text.ts';
+import { definitionDigest } from '../../client/agent/shipped-files.ts';
+import { UserError } from '../../domain/errors.ts';
+import { parseCases, TESTS_FILE } from '../../domain/suite/cases.ts';
+
+/** A test uses none of these, so it needs none of their variables. */
+const UNUSED_KEYS = /^(triggers|notify|report|interfaces)\b/;
+
+/** Reads the agent and its cases as they are saved now. Throws a UserError if they could not be run. */
+export function readPlan(reference: string): SuitePlan {
+  const texts: SuitePlan['texts'] = {};
+  const agent = loadTestable(reference, (path) => {
+    const source = readText(path);
+    if ('text' in source) texts[path] = source.text;
+    return source;
+  });
+  const file = join(agent.folder, TESTS_FILE);
+  const source = readText(file);
+  if ('problem' in source) throw new UserError(`${file} ${source.problem}`);
+  return {
+    name: `${agent.spec.name}-test-${randomBytes(4).toString('hex')}`,
+    digest: definitionDigest(agent.folder),
+    specFile: agent.file,
+    texts,
+    cases: parseCases(source.text, file, Object.keys(agent.spec.tools)),
+  };
+}
+
+/** The plan is written last, so a suite that has one has its snapshot too. */
+export async function beginSuite(reference: string, store: SuiteStore, signal: AbortSignal): Promise<SuitePlan> {
+  const plan = readPlan(reference);
+  await takeSnapshot(plannedAgent(plan), store, signal);
+  store.write('plan', plan);
+  return plan;
+}
+
+/** The agent as it was when the suite began, whatever has been saved since. */
+export function plannedAgent({ specFile, texts }: SuitePlan): Agent {
+  return loadTestable(specFile, (path) => (texts[path] === undefined ? readText(path) : { text: texts[path] }));
+}
+
+function loadTestable(reference: string, read: typeof readText): Agent {
+  const agent = loadAgent(reference, process.env, read);
+  requireVariables({ ...agent, unset: agent.unset.filter(({ key }) => !UNUSED_KEYS.test(key)) });
+  engineFor(agent);
+  return agent;
+}
