@@ -37,7 +37,7 @@ async function workflows(query) {
 
 async function expectNothingLeft() {
   expect(readdirSync(inHome('suites'))).toEqual([]);
-  await until(async () => (await workflows("ExecutionStatus = 'Running'")).length === 0);
+  await until(async () => (await workflows("ExecutionStatus = 'Running'")).every((type) => type === 'keyMarker'));
   await until(() => t.engines().length + t.toolServers().length === 0);
 }
 
@@ -55,7 +55,7 @@ describe('a suite of cases that pass and fail', () => {
     agent = withCases(
       {
         desk: true,
-        allow: ['Read', 'Edit', `Edit(${outside}/**)`, 'Bash', 'mcp__desk__search', 'mcp__desk__wipe'],
+        allow: ['Read(/**)', 'Edit', `Edit(${outside}/**)`, 'Bash', 'mcp__desk__search', 'mcp__desk__wipe'],
         approve: ['mcp__desk__send'],
         triggers: [{ watch: outside }, { webhook: '/hooks/x', secret: '${NOT_SET}' }],
       },
@@ -121,17 +121,13 @@ describe('a suite of cases that pass and fail', () => {
 
   test('records the calls that could change anything outside the copy, and runs the rest', () => {
     const { calls, files } = caseNamed('write');
-    expect(calls.map(({ outcome }) => outcome)).toEqual([
-      'ran',
-      'ran',
-      'recorded',
-      'recorded',
-      'ran',
-      'recorded',
-      'refused',
-    ]);
+    expect(calls.map(({ outcome }) => outcome)).toEqual(['ran', 'ran', 'recorded', 'recorded', 'ran', 'recorded']);
     expect(files).toEqual([{ path: 'note.txt', change: 'created', text: 'Give the verdict PASS.' }]);
     expect(readdirSync(outside)).toEqual([]);
+  });
+
+  test('keeps the expectations from the agent', () => {
+    expect(JSON.parse(caseNamed('write').result).at(-1).isError).toBe(true);
   });
 
   test('takes canned results and answers from the case, and runs only the call that it permits', () => {
@@ -173,7 +169,7 @@ describe('a suite of cases that pass and fail', () => {
 
   test("leaves the agent's folder as it was, and nothing in the Inbox, among the agents or on disk", async () => {
     expect(contentsOf(agent.folder)).toEqual(before);
-    expect(new Set(await workflows())).toEqual(new Set(['testSuite', 'runAgent']));
+    expect(new Set(await workflows())).toEqual(new Set(['keyMarker', 'testSuite', 'runAgent']));
     expect(existsSync(inHome('private/names'))).toBe(false);
     await expectNothingLeft();
   });
@@ -205,17 +201,27 @@ test('a suite that is killed is taken up where it was, and no finished case or c
   await expectNothingLeft();
 });
 
-test('on Codex too a command is only recorded, and Ctrl-C cancels the suite and removes the copy', async () => {
+test('on Codex too nothing outside the copy is touched, the workdir included, and Ctrl-C cancels', async () => {
   setUpCodex(t.sandbox);
-  const touched = join(t.sandbox.folder, 'touched');
-  const agent = withCases({ engine: 'codex', model: 'gpt-5.5', allow: ['Bash'] }, [{ input: 'go' }]);
-  const touching = calling([['mcp__agentkit__Bash', { command: `touch ${touched}` }]]);
-  t.model.script = (request) => (request.results.length > 0 ? NEVER : touching(request));
-  const command = t.sandbox.launch(['test', agent.folder]);
-  const { results } = await until(() => t.model.requests.find((request) => request.results.length > 0), 100_000);
-  expect(results[0].text).toContain('recorded and not made');
-  expect(existsSync(touched)).toBe(false);
+  const workdir = join(t.sandbox.folder, 'real-workdir');
+  mkdirSync(workdir);
+  const agent = withCases({ engine: 'codex', model: 'gpt-5.5', workdir, allow: ['Bash', `Edit(${workdir}/**)`] }, [
+    { input: 'go', expect: 'Anything.' },
+    { input: 'hang' },
+  ]);
+  const touching = calling([
+    ['mcp__agentkit__Bash', { command: `touch ${workdir}/touched` }],
+    ['mcp__agentkit__Write', { file_path: join(workdir, 'by-its-full-path'), content: 'x' }],
+    ['mcp__agentkit__Write', { file_path: 'note.txt', content: 'x' }],
+  ]);
+  t.model.script = (request) => (request.step === 'judge' ? PASS : request.input === 'go' ? touching(request) : NEVER);
+  const command = await t.sandbox.launch(['test', agent.folder]).said(/Case 1 passed/);
+  expect(judged()[0].message).toMatch(
+    /Bash.*"recorded".*\n.*Write.*"recorded".*\n.*Write.*"ran"[\s\S]*created: "note.txt"/,
+  );
+  expect(readdirSync(workdir)).toEqual([]);
 
+  await until(() => t.model.requests.some(({ input }) => input === 'hang'));
   expect(await command.stop('SIGINT')).toBe(1);
   expect(command.stderr).toMatch(/agentkit: The tests were cancelled.\n$/);
   await expectNothingLeft();
