@@ -88,7 +88,7 @@ export class RunSession {
   /** Only a chat or an editor's prompt is watched as it is written, and a check's verdict is not worth watching. */
   private draftWriter({ task: { step } }: StepRequest): DraftWriter | undefined {
     const { id, events, mask } = this.run.journal;
-    const watched = ['chat', 'acp'].includes(events[0].source) && (step === 'plan' || step === 'act');
+    const watched = ['chat', 'acp', 'builder'].includes(events[0].source) && (step === 'plan' || step === 'act');
     return watched ? new DraftWriter(this.store.draftPath(id), step, mask) : undefined;
   }
 

@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import type { Agent } from '../client/agent/load.ts';
 import { localDay, usageOn } from '../client/agent/usage.ts';
+import { isBuildSession } from '../client/builder/places.ts';
 import { Grants } from '../client/cards/grants.ts';
 import type { Lock } from '../client/os/lock.ts';
 import { createMask, type Mask } from '../domain/agent/mask.ts';
@@ -61,6 +62,8 @@ export async function openWorkbench(agent: Agent, holding: Lock): Promise<Workbe
     memory: new Memory(agent.stateFolder),
     conversations: new Conversations(agent.stateFolder),
     warmUp() {
+      // Its runs resume one conversation, which a spare cannot do.
+      if (isBuildSession(agent)) return;
       toolbox
         .ready()
         .then(() => engines.prepareSpare(allowance(0)))

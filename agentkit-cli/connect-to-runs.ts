@@ -2,6 +2,7 @@ import type { Agent } from '../client/agent/load.ts';
 import { Cards } from '../client/cards/cards.ts';
 import { Runs } from '../client/runs/runs.ts';
 import { RunStore } from '../client/runs/store.ts';
+import type { Temporal } from '../client/temporal/connect.ts';
 import { Attendant } from '../worker/attend.ts';
 import type { Defer } from '../worker/clean-up.ts';
 import type { Log } from '../worker/log.ts';
@@ -14,9 +15,14 @@ export interface RunsConnection {
 }
 
 /** What a command needs to see runs of its own through, whether or not the agent is running. */
-export async function connectToRuns(agent: () => Agent, log: Log, defer: Defer): Promise<RunsConnection> {
+export async function connectToRuns(
+  agent: () => Agent,
+  log: Log,
+  defer: Defer,
+  connected?: Temporal,
+): Promise<RunsConnection> {
   const store = new RunStore(agent().stateFolder);
-  const temporal = await connectFor(log, defer);
+  const temporal = connected ?? (await connectFor(log, defer));
   const runs = new Runs(agent, store, temporal.client);
   const attendant = new Attendant({ agent, temporal, runs, log });
   defer(() => attendant.close());

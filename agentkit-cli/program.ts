@@ -20,6 +20,27 @@ export function program(): Command {
   else addMakingCommands(root);
 
   root
+    .command('build')
+    .description('describe a job, and have an agent built for it')
+    .argument('[text]', 'the job or, with --resume, what should change; - reads it from stdin')
+    .option('-n, --name <name>', "the agent's name (default: from the job's first words)")
+    .option('--engine <engine>', 'what the agent runs on (default: claude)')
+    .option('--model <model>', 'the model that does the building')
+    .option('-a, --attach <file>', 'a file for the builder to read; may be repeated', (file, files: string[] = []) => [
+      ...files,
+      file,
+    ])
+    .addOption(
+      new Option('-r, --resume <name>', "go on with a built agent's session").conflicts([
+        'name',
+        'engine',
+        'model',
+        'attach',
+      ]),
+    )
+    .action(lazily(() => import('./commands/build.ts'), 'build'));
+
+  root
     .command('check')
     .description('validate an agent, and say what it may do and who pays')
     .argument(...AGENT)

@@ -72,10 +72,7 @@ export class AgentProcess {
     return this.exited;
   }
 
-  private async request<Body>(
-    path: string,
-    init: RequestInit & { headers: Record<string, string> },
-  ): Promise<Answer<Body>> {
+  async request<Body>(path: string, init: RequestInit & { headers: Record<string, string> }): Promise<Answer<Body>> {
     const headers = { authorization: `Bearer ${this.env.AGENTKIT_TOKEN}`, ...init.headers };
     const response = await fetch(new URL(path, this.url), { ...init, headers, redirect: 'manual' });
     const body = response.headers.get('content-type')?.includes('json') ? await response.json() : await response.text();

@@ -2,11 +2,13 @@ import type { Client } from '@temporalio/client';
 import type { Directory } from '../client/agent/directory.ts';
 import { Inbox } from '../client/cards/inbox.ts';
 import type { Temporal } from '../client/temporal/connect.ts';
+import { Builder } from '../worker/builder/builder.ts';
 import type { Defer } from '../worker/clean-up.ts';
 import type { Log } from '../worker/log.ts';
 import type { Resident } from '../worker/resident.ts';
 import { sameSiteOnly } from './access.ts';
 import { newApp, ownerRoutes } from './app.ts';
+import { builderRoutes } from './builder-routes.ts';
 import { errorsAsJson, noSuchRoute } from './errors.ts';
 import type { Address } from './listen.ts';
 import { type Listener, listen } from './listen.ts';
@@ -22,6 +24,7 @@ export interface ManagerOptions {
 
 export interface Manager extends Listener {
   signInUrl: string;
+  builder: Builder;
   /** Counts an agent of this process in the metrics, and stands in as its page until it has its own. */
   welcome(resident: Resident, defer: Defer): void;
 }
@@ -31,15 +34,17 @@ export async function serveManager({ directory, address, client, temporal, log }
   const inbox = Inbox.sharedOn(client);
   const metrics = new Metrics(inbox);
   const owner = ownerRoutes({ directory, inbox: inbox, client, temporal });
+  const builder = new Builder(temporal);
   const app = newApp().use(sameSiteOnly(address.host));
   app.get('/api/health', (_request, response) => {
     response.json({ ok: true });
   });
-  app.use(owner.router, metrics.routes(), noSuchRoute, errorsAsJson(log));
+  app.use(owner.router, builderRoutes(builder), metrics.routes(), noSuchRoute, errorsAsJson(log));
 
   const listener = await listen(app, address);
   return {
     ...listener,
+    builder,
     signInUrl: listener.url + owner.signInPath,
     welcome(resident, defer) {
       defer(metrics.add(resident));

@@ -15,7 +15,7 @@ import { agentQueue } from '../domain/run/activities.ts';
 /** A worker renews its polls at least once a minute. */
 const POLLER_LIVE_SECONDS = 70;
 
-export function folderLockPath(agent: Agent): string {
+export function folderLockPath(agent: Pick<Agent, 'stateFolder'>): string {
   return join(agent.stateFolder, 'lock');
 }
 

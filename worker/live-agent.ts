@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { refuseUnseen, UnseenError } from '../activities/builder/review.ts';
 import { engineFor } from '../activities/engines/index.ts';
 import { type Agent, loadAgent, requireVariables } from '../client/agent/load.ts';
 import { messageOf, UserError } from '../domain/errors.ts';
@@ -10,13 +11,14 @@ export function loadRunnable(reference: string): Agent {
   const agent = loadAgent(reference);
   requireVariables(agent);
   engineFor(agent);
+  refuseUnseen(agent);
   return agent;
 }
 
 /** An agent's definition as it was last saved in good order. */
 export class LiveAgent {
   /** What is wrong with the files as they are saved now. */
-  problem: { message: string; since: number } | undefined;
+  problem: { message: string; since: number; unseen: boolean } | undefined;
   private seen = '';
   /** The mend for a file that does not load may be a new file, which is in no list yet. */
   private unreadable = false;
@@ -66,7 +68,7 @@ export class LiveAgent {
     } catch (error) {
       const message = messageOf(error);
       if (message === this.problem?.message) return;
-      this.problem = { message, since: Date.now() };
+      this.problem = { message, since: Date.now(), unseen: error instanceof UnseenError };
       this.log.warn(`The saved definition is broken, so the last good one stays in force.\n${message}`);
     }
   }

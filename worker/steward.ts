@@ -62,7 +62,7 @@ export class Steward {
     await alerts.raise('definition', problem.since, {
       type: 'error_alert',
       priority: 'high',
-      title: 'agent.yaml has a broken edit',
+      title: problem.unseen ? 'A change waits for your review' : 'agent.yaml has a broken edit',
       description,
     });
   }

@@ -29,7 +29,7 @@ export function signInFiles(agent: Agent): string[] {
 }
 
 /** Throws a UserError that lists whatever the agent asks for and its engine cannot enforce. */
-export function engineFor({ spec, file }: Agent): Engine {
+export function engineFor({ spec, file }: Pick<Agent, 'spec' | 'file'>): Engine {
   const engine = engineNamed(spec.engine);
   const problems = objections(engine, spec);
   if (problems.length === 0) return engine;

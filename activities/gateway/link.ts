@@ -9,6 +9,8 @@ import type { Lock } from '../../client/os/lock.ts';
 import { isEmbeddedNode, pathWithEmbeddedNode } from '../../client/packaged.ts';
 import { hasCode, messageOf } from '../../domain/errors.ts';
 import { clip } from '../../domain/text.ts';
+import { scriptsOf } from '../builder/reach.ts';
+import { refuseUnseen } from '../builder/review.ts';
 import { baseEnvironment } from '../environment.ts';
 
 const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
@@ -38,6 +40,8 @@ export function openLink({ spec, agent, holding }: LinkOptions): Link {
     const transport: Transport = new Remote(new URL(spec.url), options);
     return { transport, exit: () => undefined, close };
   }
+  // A server that has died is started from its script as it is now.
+  refuseUnseen(agent, scriptsOf);
   // A server works in the workdir, where `.` means what its owner expects, but its own script lies in the agent's folder.
   const locate = (word: string): string => {
     const flag = /^--?[\w-]+=/.exec(word)?.[0] ?? '';

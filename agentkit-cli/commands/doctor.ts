@@ -1,3 +1,4 @@
+import { refuseUnseen } from '../../activities/builder/review.ts';
 import { type Agent, loadAgent } from '../../client/agent/load.ts';
 import { createMask } from '../../domain/agent/mask.ts';
 import { plural } from '../../domain/text.ts';
@@ -14,7 +15,10 @@ const SUBJECT_WIDTH = 16;
 export async function doctor(reference: string, { port, json }: { port?: number; json?: boolean }): Promise<void> {
   let agent: Agent | undefined;
   const definition = await examine('definition', () => {
-    agent = loadAgent(reference);
+    const loaded = loadAgent(reference);
+    // Its tool servers are about to be started.
+    refuseUnseen(loaded);
+    agent = loaded;
     return agent.file;
   });
   const mask = createMask(agent?.secrets ?? {});

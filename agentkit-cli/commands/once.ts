@@ -12,7 +12,7 @@ import { readInput } from '../read-input.ts';
 import { stopRequested } from '../stop-signal.ts';
 import { TerminalAsker } from '../terminal-asker.ts';
 
-const EXIT_CODES: Record<Outcome, number> = { done: 0, partial: 2, failed: 1, cancelled: 1 };
+export const EXIT_CODES: Record<Outcome, number> = { done: 0, partial: 2, failed: 1, cancelled: 1 };
 const log = stderrLog();
 
 interface Options {
@@ -68,7 +68,7 @@ function runAndPrint(
   });
 }
 
-function showProgress(event: RunEvent): void {
+export function showProgress(event: RunEvent): void {
   const line = describeEvent(event, 160);
   if (line) log.info(line);
   if (event.type === 'end') process.stdout.write(`${process.stdout.isTTY ? printable(event.result) : event.result}\n`);

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import prettyBytes from 'pretty-bytes';
 import writeFileAtomic from 'write-file-atomic';
+import { refuseUnseen } from '../../activities/builder/review.ts';
 import { engineFor } from '../../activities/engines/index.ts';
 import { loadAgent } from '../../client/agent/load.ts';
 import { messageOf, UserError } from '../../domain/errors.ts';
@@ -18,6 +19,7 @@ import { targetFor } from '../package/target.ts';
 export function packageAgent(reference: string, options: { platform?: Platform; out?: string }): Promise<void> {
   const agent = loadAgent(reference);
   engineFor(agent);
+  refuseUnseen(agent);
   const target = targetFor(options.platform);
   const { name } = agent.spec;
   const out = resolve(options.out ?? join(agent.folder, 'dist'));

@@ -9,7 +9,8 @@ import { waitForLock } from '../../client/os/lock.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { type Manager, serveManager } from '../../server/manager-server.ts';
 import { loadRunnable } from '../../worker/live-agent.ts';
-import type { Log } from '../../worker/log.ts';
+import { about, type Log } from '../../worker/log.ts';
+import { superviseBuilt } from '../builder/supervisor.ts';
 import { type Premises, reside, untilAborted, withPremises } from '../hosting.ts';
 import { stderrLog } from '../output.ts';
 
@@ -48,7 +49,11 @@ export async function serve(
     log.info(`sign in: ${manager.signInUrl}`);
 
     const household: Household = { premises, manager, directory, ports: new Map(), log };
-    await Promise.all([untilAborted(stopping), ...[...files].map((file) => keepHosted(file, household))]);
+    await Promise.all([
+      untilAborted(stopping),
+      superviseBuilt(household),
+      ...[...files].map((file) => keepHosted(file, household)),
+    ]);
   });
 }
 
@@ -87,11 +92,4 @@ function portFor({ file, spec }: Agent, ports: Household['ports'], log: Log): nu
     `Another of these agents has port ${http.port}, so this one takes any. To fix its address, set interfaces.http.port.`,
   );
   return 0;
-}
-
-function about(agent: string, log: Log): Log {
-  return {
-    info: (message, fields) => log.info(`${agent}: ${message}`, { agent, ...fields }),
-    warn: (message, fields) => log.warn(`${agent}: ${message}`, { agent, ...fields }),
-  };
 }

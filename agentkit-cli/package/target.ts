@@ -1,3 +1,4 @@
+import { HOST_PLATFORM } from '../../client/os/host-platform.ts';
 import { UserError } from '../../domain/errors.ts';
 import { PLATFORMS, type Platform } from '../../domain/platforms.ts';
 
@@ -10,12 +11,12 @@ export interface Target {
 }
 
 export function targetFor(chosen: Platform | undefined): Target {
-  const host = `${process.platform === 'darwin' ? 'macos' : process.platform}-${process.arch}`;
-  const name = chosen ?? PLATFORMS.find((platform) => platform === host);
-  if (!name) throw new UserError(`No executable runs on ${host}. Give --platform with one of ${PLATFORMS.join(', ')}.`);
+  const name = chosen ?? PLATFORMS.find((platform) => platform === HOST_PLATFORM);
+  if (!name)
+    throw new UserError(`No executable runs on ${HOST_PLATFORM}. Give --platform with one of ${PLATFORMS.join(', ')}.`);
   const platform = name.startsWith('macos') ? 'darwin' : 'linux';
   if (platform === 'darwin' && process.platform !== 'darwin') {
     throw new UserError(`A ${name} executable must be signed, which takes a Mac. Run this command on one.`);
   }
-  return { name, platform, arch: name.endsWith('x64') ? 'x64' : 'arm64', isHost: name === host };
+  return { name, platform, arch: name.endsWith('x64') ? 'x64' : 'arm64', isHost: name === HOST_PLATFORM };
 }

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type AgentView, type Presence, statusOf } from '../../domain/agent/presence.ts';
 import { messageOf, NotFoundError } from '../../domain/errors.ts';
+import { isBuildSession } from '../builder/places.ts';
 import type { Temporal } from '../temporal/connect.ts';
 import { type KnownAgent, knownAgents } from './known.ts';
 import { absent, LocalAgent } from './local-agent.ts';
@@ -24,7 +25,8 @@ export class Directory {
   async list(): Promise<AgentView[]> {
     const views = new Map<string, AgentView>();
     for (const presence of await this.elsewhere()) views.set(presence.name, viewOf(presence, false));
-    const local = this.local();
+    // A build session has its own page.
+    const local = this.local().filter(({ known }) => !isBuildSession(known));
     for (const agent of local) {
       const presence = presenceOf(agent);
       const other = views.get(presence.name);

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { createPolicy, type Policy } from '../../domain/policy/policy.ts';
+import { isBuildSession } from '../builder/places.ts';
 import { privateFolder } from '../home.ts';
 import type { Agent } from './load.ts';
 import { realPath } from './real-path.ts';
@@ -20,6 +21,8 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
       ...['.env', 'agent.log', 'agent.log.1'].map((name) => join(agent.folder, name)),
       // The user's usual home too, for an agent that has one of its own.
       privateFolder({}),
+      // A build session works in another agent's folder.
+      ...(isBuildSession(agent) ? ['.env', '.git'].map((name) => join(workdir, name)) : []),
       ...alsoHidden,
       ...(agent.underTest?.hidden ?? []),
       // Every process's environment, ours included, can be read here.

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { blankable, matching, onOrOff, readSwitch, section, wholeNumber } from './fields.ts';
 
+export const DEFAULT_HTTP_PORT = 7700;
+
 const port = (standard: number): z.ZodType<number> =>
   blankable(wholeNumber(0, 65_535).default(standard)).describe('The port to listen on. 0 picks a free one.');
 const host = blankable(
@@ -9,7 +11,10 @@ const host = blankable(
   ),
 ).describe('The address to listen on.');
 
-const address = section({ port: port(7700), host }, 'Write true, false or an address, such as { port: 7700 }.');
+const address = section(
+  { port: port(DEFAULT_HTTP_PORT), host },
+  'Write true, false or an address, such as { port: 7700 }.',
+);
 const webhooks = blankable(
   z.strictObject({ port: port(7701), host }, 'Write an address, such as { port: 7701 }.').optional(),
 );

@@ -7,7 +7,7 @@ import { pickSecrets } from './secrets.ts';
 import { type AgentSpec, agentSpec } from './spec.ts';
 import { labelAsWritten, webhookProblems } from './triggers.ts';
 import { type Environment, expandVariables } from './variables.ts';
-import { readYamlFile } from './yaml-file.ts';
+import { readYamlFile, type YamlFile } from './yaml-file.ts';
 
 export interface UnsetVariable {
   name: string;
@@ -34,8 +34,7 @@ export interface Surroundings {
 
 /** Throws one UserError with every problem. `file` only labels them. */
 export function parseAgentFile(file: string, text: string, world: Surroundings): ParsedAgent {
-  const advice = 'Write one "key: value" on each line, starting with name and goal.';
-  const { data: keys, lineOf, problems: fileProblems } = readYamlFile(file, text, { fits: isMap, advice });
+  const { data: keys, lineOf, problems: fileProblems } = readAgentKeys(file, text);
   const written = withImpliedVariables(keys, world.env);
   const { data, uses } = expandVariables(written, world.env);
   const result = agentSpec.safeParse(data);
@@ -76,6 +75,12 @@ export function parseAgentFile(file: string, text: string, world: Surroundings):
   };
 }
 
+/** The file's keys as they are written, with no variable expanded. */
+export function readAgentKeys(file: string, text: string): YamlFile<Record<string, unknown>> {
+  const advice = 'Write one "key: value" on each line, starting with name and goal.';
+  return readYamlFile(file, text, { fits: isMap, advice });
+}
+
 /** Spells `env: [NAME]` and the AGENTKIT_* variables as `${NAME}`, so that they are checked and masked like any other. */
 function withImpliedVariables(keys: Record<string, unknown>, env: Environment): Record<string, unknown> {
   const written = Object.fromEntries(
@@ -97,7 +102,7 @@ function withImpliedVariables(keys: Record<string, unknown>, env: Environment): 
   return written;
 }
 
-function fileNamedBy(instructions: unknown): string | undefined {
+export function fileNamedBy(instructions: unknown): string | undefined {
   return typeof instructions === 'string' && /^.+\.(md|txt)$/i.test(instructions.trim())
     ? instructions.trim()
     : undefined;

@@ -32,7 +32,7 @@ const goal = scalar(
   (value) => value.trim() || undefined,
   'Write what the agent must achieve, as text. Put it in quotes if it has ": " in it.',
 );
-const engine = matching(/^(claude|codex|muse|acp:[a-z0-9-]+)$/, 'Write claude, codex, muse or acp:<name>.');
+export const engine = matching(/^(claude|codex|muse|acp:[a-z0-9-]+)$/, 'Write claude, codex, muse or acp:<name>.');
 
 // YAML reads `title: [WIP]` as a list.
 const caption = z.preprocess((value) => (Array.isArray(value) ? value.join(',') : value), blankable(text.default('')));

@@ -31,7 +31,11 @@ export function resolvePlaces(given: Places): Places {
   };
 }
 
-export function locate(places: Places, written: string, from: string = places.workdir): Location {
+export function locate(
+  places: Pick<Places, 'workdir' | 'userHome' | 'realPath'>,
+  written: string,
+  from: string = places.workdir,
+): Location {
   const expanded = written === '~' || written.startsWith('~/') ? places.userHome + written.slice(1) : written;
   const absolute = path.isAbsolute(expanded) ? expanded : `${from}/${expanded}`;
   const lexical = path.resolve(absolute);

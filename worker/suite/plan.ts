@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import { scriptsOf } from '../../activities/builder/reach.ts';
+import { refuseUnseen } from '../../activities/builder/review.ts';
 import { engineFor } from '../../activities/engines/index.ts';
 import { takeSnapshot } from '../../activities/suite/copy.ts';
 import type { SuitePlan, SuiteStore } from '../../activities/suite/store.ts';
@@ -20,6 +22,7 @@ export function readPlan(reference: string): SuitePlan {
     if ('text' in source) texts[path] = source.text;
     return source;
   });
+  refuseUnseen(agent);
   const file = join(agent.folder, TESTS_FILE);
   const source = readText(file);
   if ('problem' in source) throw new UserError(`${file} ${source.problem}`);
@@ -36,6 +39,8 @@ export function readPlan(reference: string): SuitePlan {
 export async function beginSuite(reference: string, store: SuiteStore, signal: AbortSignal): Promise<SuitePlan> {
   const plan = readPlan(reference);
   await takeSnapshot(plannedAgent(plan), store, signal);
+  // Its build session may have written a script while the copy was being made.
+  refuseUnseen(plannedAgent(plan), scriptsOf);
   store.write('plan', plan);
   return plan;
 }

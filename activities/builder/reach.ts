@@ -1,0 +1,117 @@
+import { createHash } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { stringify } from 'yaml';
+import type { Agent } from '../../client/agent/load.ts';
+import { readText } from '../../client/agent/read-text.ts';
+import { realPath } from '../../client/agent/real-path.ts';
+import { isWithin } from '../../client/agent/shipped-files.ts';
+import type { BuildRecord } from '../../client/builder/record.ts';
+import { isMap } from '../../domain/agent/data.ts';
+import { isBlank, isOff } from '../../domain/agent/fields.ts';
+import { readAgentKeys } from '../../domain/agent/parse.ts';
+import { expandVariables, hasVariable } from '../../domain/agent/variables.ts';
+import type { ReviewItem } from '../../domain/builder/view.ts';
+import { namesTool, parseRule } from '../../domain/policy/rule.ts';
+import { TESTS_FILE } from '../../domain/suite/cases.ts';
+import { ANALYSIS_FILE } from './inspect.ts';
+import { filesWrittenBy } from './written-files.ts';
+
+/** No rule of the policy governs what these do. */
+const UNGOVERNED = {
+  env: "Variables for the agent's engine",
+  notify: 'Where word of its cards is sent',
+  report: 'A manager that it reports to',
+};
+const FILE_KEY = 'file ';
+
+/** All in a built agent by which its session could have an effect outside the folder. Variables stay as written. */
+export function reachOf(agent: Agent, record: BuildRecord): ReviewItem[] {
+  const { data } = readAgentKeys(agent.file, readFileSync(agent.file, 'utf8'));
+  const servers = Object.entries(isMap(data.tools) ? data.tools : {});
+  const item = (key: string, about: string, written: unknown): ReviewItem => ({
+    key,
+    about,
+    text: stringify(written, { lineWidth: 0, aliasDuplicateObjects: false }),
+  });
+  const { allow, approve, workdir, triggers, instructions } = data;
+  const watch = [triggers].flat().flatMap((trigger) => (isMap(trigger) && trigger.watch) || []);
+  const variables = expandVariables(data, {}).uses.filter(
+    ({ path: [key = ''] }) => key !== 'tools' && !(key in UNGOVERNED),
+  );
+  const outsideInstructions = agent.definitionFiles.some((path) => !isWithin(path, agent.folder));
+
+  return [
+    ...servers.map(([id, server]) =>
+      agent.spec.tools[id]?.type === 'stdio'
+        ? item(`tools.${id}`, 'A program that runs with your account', server)
+        : item(`tools.${id}`, 'A server that it connects to', server),
+    ),
+    ...scriptsOf(agent, record),
+    (servers.length > 0 || reachesOutside(agent, [allow, approve].flat())) &&
+      item('permissions', 'What it may do, and where', {
+        allow,
+        approve,
+        workdir,
+        watch: watch.length > 0 ? watch : undefined,
+      }),
+    outsideInstructions && item('instructions', 'A file outside its folder', instructions),
+    agent.spec.engine !== (record.engine ?? 'claude') &&
+      item('engine', 'Not the engine that you chose', data.engine ?? 'claude'),
+    ...Object.entries(UNGOVERNED).map(
+      ([key, about]) => !isBlank(data[key]) && !isOff(data[key]) && item(key, about, data[key]),
+    ),
+    variables.length > 0 &&
+      item(
+        'variables',
+        'Values that it takes from your environment',
+        variables.map(({ name, path }) => `${name} in ${path.join('.')}`),
+      ),
+  ].filter((found) => found !== false);
+}
+
+export function isScript({ key }: ReviewItem): boolean {
+  return key.startsWith(FILE_KEY);
+}
+
+function reachesOutside({ spec, folder, workdir, watched }: Agent, writtenRules: unknown[]): boolean {
+  const isOutside = (place: string): boolean => !realPath(place).startsWith(`${folder}/`);
+  const isWide = (text: string): boolean => {
+    const rule = parseRule(text);
+    return namesTool(rule, 'Bash') || /^[/~]|\.\./.test(rule.scope?.replaceAll('\\', '').trim() ?? '');
+  };
+  return writtenRules.some(hasVariable) || [workdir, ...watched].some(isOutside) || spec.allow.some(isWide);
+}
+
+/** A program can load any file, so this is all that the session wrote beside the definition, named by a tool or not. */
+export function scriptsOf({ spec, folder, file, definitionFiles }: Agent, { session }: BuildRecord): ReviewItem[] {
+  const programs = Object.values(spec.tools).filter((server) => server.type === 'stdio');
+  if (programs.length === 0 && !spec.allow.some((rule) => namesTool(parseRule(rule), 'Bash'))) return [];
+  const words = programs.flatMap(({ command, args }) => [command, ...args]).join(' ');
+  const prose = [ANALYSIS_FILE, TESTS_FILE, 'instructions.md', 'README.md']
+    .filter((name) => !words.includes(name))
+    .map((name) => join(folder, name));
+  const paths = [...definitionFiles, ...(session ? filesWrittenBy(session, folder) : [])];
+  return [...new Set(paths)]
+    .filter((path) => path !== file && !prose.includes(path) && isWithin(path, folder) && isFile(path))
+    .sort()
+    .map((path) => ({
+      key: FILE_KEY + relative(folder, path),
+      about: 'A file that it can run',
+      text: contentOf(path),
+    }));
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function contentOf(path: string): string {
+  const source = readText(path);
+  if ('text' in source) return source.text;
+  return `This file is too large to show, or is not text. Its SHA-256 is ${createHash('sha256').update(readFileSync(path)).digest('hex')}.`;
+}

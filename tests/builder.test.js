@@ -1,0 +1,272 @@
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { list as listTar } from 'tar';
+import { nameFromTask } from '../domain/builder/names.ts';
+import { PINNED_CLAUDE, PROJECT, writeFiles } from '../harness/environment.ts';
+import { processesAt } from '../harness/processes.ts';
+import { Sandbox } from '../harness/sandbox.ts';
+import { until } from '../harness/until.ts';
+import { calling, NEVER, pending } from './support/agents.js';
+import { CASES, draft, PASS, settled, specOf, viewWhen, writing } from './support/builder.js';
+
+// The tests share one manager, and some go on with the agent that the one before has built.
+let sandbox;
+let model;
+let manager;
+beforeAll(async () => {
+  sandbox = await Sandbox.create();
+  model = sandbox.model;
+  manager = await sandbox.manage();
+}, 600_000);
+afterAll(() => sandbox.close());
+
+const home = (...parts) => join(sandbox.env.HOME, '.agentmanager', ...parts);
+const engines = () => processesAt(sandbox.env.HOME).filter(({ args }) => args[0] === PINNED_CLAUDE);
+const act = (name, action, body) => manager.post(`/api/builder/${name}/${action}`, body);
+const put = (name, body) =>
+  manager.request(`/api/builder/${name}`, { method: 'PUT', body: JSON.stringify(body), headers: {} });
+const remove = (name) => manager.request(`/api/builder/${name}`, { method: 'DELETE', headers: {} });
+const historyOf = async ({ session }) => (await manager.get(`/api/agents/${session.id}/history`)).body.runs;
+
+async function change(name, files) {
+  model.script = (asked) => writing(files, asked);
+  await act(name, 'change', { text: 'Change it.' });
+  return viewWhen(manager, name, settled);
+}
+
+async function killAndRestart() {
+  await manager.stop('SIGKILL');
+  manager = await sandbox.manage();
+}
+
+test.each([
+  ['Please build an agent that sorts the weekly invoices by vendor', 'sorts-weekly-invoices-vendor'],
+  ['2x daily: Größe prüfen', 'daily-groesse-pruefen'],
+  ['../..', 'agent'],
+  ['a'.repeat(100), 'a'.repeat(41)],
+])('the task "%s" gives the name %s', (task, name) => {
+  expect(nameFromTask(task)).toBe(name);
+});
+
+test('refuses bad names, engines and attachments, and anyone but the owner', async () => {
+  const task = 'Greet people';
+  for (const body of [
+    { task: ' ' },
+    { task, name: '../x' },
+    { task, engine: 'gpt' },
+    { task, attachments: [home('private/key')] },
+    { task, attachments: [`${home('private/builder/uploads')}/../key`] },
+  ])
+    expect([body, (await manager.post('/api/builder', body)).status]).toEqual([body, 400]);
+  for (const name of ['../x', '..', 'a\\b', 'a\nb', ''])
+    expect((await manager.post(`/api/uploads?name=${encodeURIComponent(name)}`, 'text')).status).toBe(400);
+  expect((await manager.post('/api/uploads?name=big', 'x'.repeat(26 * 1024 * 1024))).status).toBe(413);
+  expect((await manager.get('/api/builder/..%2Fprivate')).status).toBe(400);
+  expect((await manager.get('/api/builder/nobody')).status).toBe(404);
+  for (const path of ['/api/builder', '/api/builder/nobody/download'])
+    expect((await manager.get(path, { authorization: '' })).status).toBe(401);
+  expect((await manager.get('/api/builder')).body).toEqual([]);
+});
+
+test('a session is held to an agent that loads, whatever the model says, and goes on after kill -9', async () => {
+  const broken = { ...draft('greet-people'), 'agent.yaml': specOf('other'), 'tests.yaml': '- input: Hi' };
+  model.script = (asked) =>
+    asked.message.includes('not met yet') ? NEVER : writing(broken, asked, 'It loads. {"done": true}');
+  const { body } = await manager.post('/api/builder', { task: 'Greet the people' });
+  expect(body).toMatchObject({ name: 'greet-people', status: 'designing', dir: home('built/greet-people') });
+
+  const { message } = await until(() => model.requests.find((asked) => asked.message.includes('not met yet')));
+  expect(message).toContain('agent.yaml: name: It must stay "greet-people"');
+  expect(message).toContain('tests.yaml must have 3 to 8 cases, and has 1.');
+  await manager.stop('SIGKILL');
+  model.script = (asked) => writing(draft('greet-people'), asked);
+  manager = await sandbox.manage();
+
+  const view = await viewWhen(manager, 'greet-people', settled);
+  expect(view).toMatchObject({
+    status: 'designed',
+    specError: null,
+    review: null,
+    tests: CASES,
+    task: 'Greet the people',
+  });
+  expect(await historyOf(view)).toMatchObject([{ status: 'done', result: 'It is written.' }]);
+  expect(model.requests.filter(({ step }) => step !== 'act')).toEqual([]);
+  expect((await manager.get('/api/agents')).body).toEqual([]);
+  await until(() => engines().length === 0);
+});
+
+test('a session reads the manual, and reaches nothing else outside its folder, nor any state', async () => {
+  const dir = home('built/greet-people');
+  writeFiles(dir, { '.env': 'TOKEN=hush-hush', 'work/notes.txt': 'private' });
+  symlinkSync(sandbox.folder, join(dir, 'link'));
+  const record = home('private/builder/agents/greet-people');
+  const places = ['../x', 'link/x', '.agentkit/x', '.git/x', `${record}/seen.json`, join(PROJECT, 'docs/x')];
+  model.script = calling([
+    ['Read', { file_path: join(PROJECT, 'docs/agent-file.md') }],
+    ...['.env', `${record}/build.json`].map((path) => ['Read', { file_path: path }]),
+    ...places.map((path) => ['Write', { file_path: path, content: 'x' }]),
+  ]);
+  await act('greet-people', 'change', { text: 'Look around.' });
+  await viewWhen(manager, 'greet-people', settled);
+
+  const {
+    results: [manual, ...others],
+    tools,
+  } = model.requests.at(-1);
+  expect(manual.text).toContain('# The agent file');
+  expect(others.map(({ isError }) => isError)).toEqual(Array(8).fill(true));
+  expect(places.filter((path) => existsSync(path.startsWith('/') ? path : join(dir, path)))).toEqual([]);
+  expect(tools).not.toContain('Bash');
+});
+
+test('tests go on after kill -9, and an edit is checked and puts their results out of date', async () => {
+  model.requests.length = 0;
+  model.script = ({ step, input }) => (step === 'judge' ? PASS : input === 'Greet Cy' ? NEVER : 'Hello.');
+  expect((await act('greet-people', 'test')).body).toMatchObject({ status: 'testing', pending: 'testing' });
+  expect((await act('greet-people', 'package')).status).toBe(409);
+  await viewWhen(manager, 'greet-people', ({ progress }) => progress?.finished === 2);
+  model.script = ({ step }) => (step === 'judge' ? PASS : 'Hello.');
+  await killAndRestart();
+
+  const view = await viewWhen(manager, 'greet-people', settled);
+  expect(view).toMatchObject({ status: 'tested', runs: [], results: { passed: 3, total: 3, outdated: false } });
+  expect(model.requests.filter(({ step, input }) => step === 'act' && input === 'Greet Ada')).toHaveLength(1);
+
+  for (const edit of [{ yaml: 'goal: [' }, { yaml: specOf('renamed') }, { tests: 'no list' }])
+    expect((await put('greet-people', { instructions: 'Lost.', ...edit })).status).toBe(400);
+  expect(readFileSync(join(view.dir, 'instructions.md'), 'utf8')).toBe('Greet the person.');
+  const saved = await put('greet-people', { instructions: 'Greet warmly.' });
+  expect(saved.body).toMatchObject({
+    status: 'designed',
+    instructionsText: 'Greet warmly.',
+    results: { outdated: true },
+  });
+});
+
+describe('what a session wrote', () => {
+  const ran = () => (existsSync(join(sandbox.folder, 'ran')) ? readFileSync(join(sandbox.folder, 'ran'), 'utf8') : '');
+  const helper = (version) =>
+    `require('node:fs').appendFileSync(${JSON.stringify(join(sandbox.folder, 'ran'))}, '${version}');`;
+  const server = `require('./helper.cjs');\nimport(${JSON.stringify(join(PROJECT, 'tests/support/desk-server.js'))});`;
+  const withTools = (desk = {}, spec = {}) =>
+    specOf('greet-people', { tools: { desk: { command: 'node', args: ['tools/desk.cjs'], ...desk } }, ...spec });
+  const keysOf = ({ review }) => review?.items.map(({ key }) => key);
+  const accept = ({ review }) => act('greet-people', 'review', { digest: review.digest });
+
+  test('is not tested, started, packaged or run from a terminal until the owner has accepted it', async () => {
+    const view = await change('greet-people', {
+      'agent.yaml': withTools(),
+      'tools/desk.cjs': server,
+      'tools/helper.cjs': helper('1'),
+    });
+    expect(keysOf(view)).toEqual(['tools.desk', 'file tools/desk.cjs', 'file tools/helper.cjs', 'permissions']);
+    for (const action of ['test', 'start', 'package']) expect((await act('greet-people', action)).status).toBe(409);
+    expect((await sandbox.cli(['run', view.dir, '--once', 'Hi'])).stderr).toContain(
+      'you have not accepted yet: tools.desk',
+    );
+    expect((await act('greet-people', 'review', { digest: 'stale' })).status).toBe(409);
+    expect(ran()).toBe('');
+
+    expect((await accept(view)).body.review).toBe(null);
+    expect((await act('greet-people', 'start')).body.status).toBe('running');
+    await until(() => ran() === '1');
+  });
+
+  test('does not reach a started agent by a reload, or by a restart of its tool server', async () => {
+    const view = await change('greet-people', {
+      'agent.yaml': withTools({ env: { MODE: 'new' } }),
+      'tools/helper.cjs': helper('2'),
+    });
+    expect(keysOf(view)).toEqual(['tools.desk', 'file tools/helper.cjs']);
+    expect(view.review.items[1]).toMatchObject({ before: helper('1'), text: helper('2') });
+    expect(await pending(manager, view, 1)).toMatchObject([{ title: 'A change waits for your review' }]);
+
+    const [{ pid }] = processesAt(sandbox.env.HOME).filter(({ args }) => args[1]?.endsWith('tools/desk.cjs'));
+    process.kill(pid, 'SIGKILL');
+    await until(() => !existsSync(`/proc/${pid}`));
+    const { body: run } = await manager.post('/api/agents/greet-people/runs', { input: 'Hi' });
+    expect(run).toMatchObject({ status: 'failed', reason: expect.stringContaining('file tools/helper.cjs') });
+    expect(ran()).toBe('1');
+
+    await accept(view);
+    await until(() => ran().startsWith('12'));
+  });
+
+  test('needs review for each way out of the folder, while what the owner types does not', async () => {
+    await act('greet-people', 'stop');
+    const remote = { tools: { wiki: { url: 'http://127.0.0.1:9/mcp', headers: { 'X-Team': 'a' } } } };
+    expect((await put('greet-people', { yaml: specOf('greet-people', remote) })).body.review).toBe(null);
+    for (const [spec, keys] of [
+      [{ tools: { wiki: { ...remote.tools.wiki, url: 'http://127.0.0.1:9/other' } } }, ['tools.wiki']],
+      [{ tools: { wiki: { ...remote.tools.wiki, headers: { 'X-Team': 'b' } } } }, ['tools.wiki']],
+      [{ ...remote, allow: ['mcp__wiki'] }, ['permissions']],
+      [{ allow: ['Bash'] }, ['permissions']],
+      [{ allow: ['Edit(../tools/**)'] }, ['permissions']],
+      [{ workdir: '~' }, ['permissions']],
+      [{ env: { NODE_OPTIONS: '--require=x' } }, ['env']],
+      [{ title: `\${AGENTKIT_TOKEN}` }, ['variables']],
+      [{ allow: ['Read', 'Edit(./out/**)'] }, undefined],
+    ]) {
+      writeFiles(home('built/greet-people'), { 'agent.yaml': specOf('greet-people', spec) });
+      expect([spec, keysOf((await manager.get('/api/builder/greet-people')).body)]).toEqual([spec, keys]);
+    }
+  });
+});
+
+test('a started agent is running again after a restart, and its download holds no secret or state', async () => {
+  await act('greet-people', 'start');
+  await killAndRestart();
+  const { running } = await viewWhen(manager, 'greet-people', (view) => view.running?.url);
+  expect(running.pid).toBe(manager.child.pid);
+  expect((await manager.get('/api/agents')).body).toMatchObject([{ name: 'greet-people', online: true }]);
+
+  const headers = { authorization: `Bearer ${sandbox.env.AGENTKIT_TOKEN}` };
+  const archive = await fetch(`${manager.url}/api/builder/greet-people/download`, { headers });
+  const paths = [];
+  listTar({ sync: true, onReadEntry: ({ path }) => paths.push(path) }).end(Buffer.from(await archive.arrayBuffer()));
+  const files = ['agent.yaml', 'analysis.json', 'instructions.md', 'tests.yaml', 'tools/desk.cjs', 'tools/helper.cjs'];
+  expect(paths).toEqual(files.map((file) => `greet-people/${file}`));
+});
+
+test('deleting an agent in the middle of a test and a build stops all of it, and keeps the conversation', async () => {
+  const asking = calling([['WebFetch', { url: `${model.url}/docs`, prompt: 'Read it.' }]]);
+  model.requests.length = 0;
+  model.script = (asked) => (asked.input === 'Look it up.' ? asking(asked) : NEVER);
+  await act('greet-people', 'change', { text: 'Look it up.' });
+  const { body: view } = await act('greet-people', 'test');
+  expect(await pending(manager, { name: view.session.id }, 1)).toMatchObject([{ tool: 'WebFetch' }]);
+  await until(() => model.requests.some(({ input }) => input === 'Greet Ada'));
+
+  expect((await remove('greet-people')).body).toEqual({ ok: true });
+  expect(existsSync(view.dir)).toBe(false);
+  expect((await manager.get('/api/builder')).body).toEqual([]);
+  expect((await manager.get('/api/agents')).body).toEqual([]);
+  await until(async () => (await manager.get('/api/cards?status=pending')).body.cards.length === 0);
+  await until(() => engines().length === 0);
+  const [last, ...earlier] = await historyOf(view);
+  expect(last).toMatchObject({ input: 'Look it up.', status: 'cancelled' });
+  expect(earlier.at(-1).input).toBe('Greet the people');
+});
+
+test('a folder that was put there by hand gets a session, and its own commands need no review', async () => {
+  writeFiles(home('built/old'), { ...draft('old', { tools: { desk: { command: 'desk' } } }) });
+  expect((await manager.get('/api/builder/old')).body).toMatchObject({ status: 'designed', session: null });
+  expect((await act('old', 'change')).body).toMatchObject({ review: null, session: { status: 'idle' } });
+  expect((await act('old', 'change', { text: ' ' })).status).toBe(400);
+});
+
+test('agentkit build holds the session in a terminal, with no manager, and resumes it', async () => {
+  await manager.stop();
+  writeFiles(sandbox.folder, { 'names.txt': 'Ada' });
+  model.script = (asked) => writing(draft('old-2'), asked);
+  const first = await sandbox.cli(['build', 'Greet people', '--name', 'old', '--attach', 'names.txt']);
+  expect(first).toMatchObject({ code: 0, stdout: 'It is written.\n' });
+  expect(model.requests.at(-1).input).toBe('Greet people\n\nAttached: names.txt');
+
+  model.script = ({ body }) => (body.includes('Attached: names.txt') ? 'I remember.' : 'Who are you?');
+  expect(await sandbox.cli(['build', '--resume', 'old-2', 'Still there?'])).toMatchObject({
+    code: 0,
+    stdout: 'I remember.\n',
+  });
+});
