@@ -3,13 +3,15 @@ import { addUsage } from '../client/agent/usage.ts';
 import type { Alerts } from '../client/cards/alerts.ts';
 import type { RunStore } from '../client/runs/store.ts';
 import { closedFromOutside, type Settlement } from '../domain/cards/card.ts';
-import type { Ending, StepRequest, StepResult } from '../domain/run/activities.ts';
+import type { Ending, StepRequest, StepResult, Task } from '../domain/run/activities.ts';
 import { untoldCards } from '../domain/run/cards.ts';
 import type { RunEvent } from '../domain/run/events.ts';
+import { hasReached } from '../domain/run/ledger.ts';
 import { conclude, endOf } from '../domain/run/summary.ts';
 import { CardDesk } from './cards/desk.ts';
 import { settleCard } from './cards/settle.ts';
 import { Ledger } from './gateway/ledger.ts';
+import { HeadStart } from './head-start.ts';
 import type { RunContext } from './run-context.ts';
 import { RunSession } from './run-session.ts';
 import { Journal } from './state/journal.ts';
@@ -38,6 +40,8 @@ export class ActiveRun {
   private readonly turns = new AbortController();
   private readonly calls = new AbortController();
   private readonly jobs = new Map<string, Promise<unknown>>();
+  private ending: Promise<Ending> | undefined;
+  private headStart: HeadStart | undefined;
 
   constructor(
     id: string,
@@ -58,6 +62,7 @@ export class ActiveRun {
       ledger: new Ledger(journal),
       stopTurn: this.turns.signal,
       abandonCalls: this.calls.signal,
+      untilAsked: () => this.headStart?.asked,
     };
     this.session = new RunSession(this.context, store);
   }
@@ -67,7 +72,17 @@ export class ActiveRun {
   }
 
   step(request: StepRequest): Promise<StepResult> {
-    return this.join(`turn ${request.turn}`, () => takeStep(this.context, this.session, request));
+    const { headStart } = this;
+    if (headStart?.turn !== request.turn) return this.take(request);
+    this.headStart = undefined;
+    return headStart.claim();
+  }
+
+  /** Begins the step that the workflow is about to ask for, unless the run has got that far before. */
+  startEarly(turn: number, task: Task, giveUp: () => void): void {
+    const { journal, stopTurn } = this.context;
+    if (this.headStart || this.working || stopTurn.aborted || hasReached(journal.events, turn)) return;
+    this.headStart = new HeadStart(turn, () => this.take({ run: journal.id, turn, task }), giveUp);
   }
 
   settle(settlement: Settlement): Promise<void> {
@@ -83,7 +98,14 @@ export class ActiveRun {
   }
 
   /** The first ending that is recorded stands. */
-  async end(ending: Ending): Promise<Ending> {
+  end(ending: Ending): Promise<Ending> {
+    this.ending ??= this.record(ending).finally(() => {
+      this.ending = undefined;
+    });
+    return this.ending;
+  }
+
+  private async record(ending: Ending): Promise<Ending> {
     const { journal, bench, desk, ledger } = this.context;
     await this.interrupt(CANCEL_GRACE_MS);
     const recorded = endOf(journal.events);
@@ -111,6 +133,10 @@ export class ActiveRun {
     }
     await journal.commit({ type: 'end', ...run });
     return ending;
+  }
+
+  private take(request: StepRequest): Promise<StepResult> {
+    return this.join(`turn ${request.turn}`, () => takeStep(this.context, this.session, request));
   }
 
   /** Temporal retries an activity whose heartbeats it missed, as after a laptop's sleep. That retry joins the first try. */

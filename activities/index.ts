@@ -13,8 +13,11 @@ import {
   type SettleRequest,
   type StepRequest,
   type StepResult,
+  type Task,
+  wentWell,
 } from '../domain/run/activities.ts';
 import { isWaiting } from '../domain/run/cards.ts';
+import { eventsOf } from '../domain/run/events.ts';
 import { endOf, wasCancelled } from '../domain/run/summary.ts';
 import { ActiveRun, type Surroundings } from './active-run.ts';
 import { UndeliveredError } from './cards/desk.ts';
@@ -106,8 +109,13 @@ export class RunWork {
       if (this.surroundings.resident && ownersHoldOn(agent)) return this.requeue(id);
       addUsage(agent.stateFolder, { runs: 1 });
     }
-    const { loop, memory } = this.activate(id).context.bench.agent.spec;
-    return { ...loop, plan: loop.plan && !askAgain, reflect: memory };
+    const run = this.activate(id);
+    const { loop, memory } = run.context.bench.agent.spec;
+    // A plan that had a head start stands, even if the definition has changed since.
+    const first = eventsOf(run.context.journal.events, 'step_started')[0];
+    const plan = first ? first.step === 'plan' : loop.plan && !askAgain;
+    if (plan) this.startEarly(run, 1, { step: 'plan' });
+    return { ...loop, plan, reflect: memory };
   }
 
   private async step(request: StepRequest): Promise<StepResult | Queued> {
@@ -123,7 +131,23 @@ export class RunWork {
       shareOutage(this.bench.agent, error);
       return this.requeue(request.run);
     });
-    return this.attend(run, stepping);
+    const result = await this.attend(run, stepping);
+    if (result !== QUEUED) this.lookAhead(run, request, result);
+    return result;
+  }
+
+  /** Does what the workflow has said comes next, while Temporal records this step. */
+  private lookAhead(run: ActiveRun, { run: id, turn, task, next }: StepRequest, result: StepResult): void {
+    if (next && wentWell(task, result)) this.startEarly(run, turn + 1, next);
+    // A process that leaves at the run's end would leave the workflow open. What fails here, `finish` is asked again.
+    if (task.step === 'reflect' && !result.waiting && this.surroundings.resident)
+      this.finish(id, task.ending).catch(() => {});
+  }
+
+  private startEarly(run: ActiveRun, turn: number, task: Task): void {
+    const { id } = run.context.journal;
+    if (!this.slots.holds(id) || wasCancelled(this.surroundings.store.get(id))) return;
+    run.startEarly(turn, task, () => void run.interrupt(0).then(() => this.putAway(run)));
   }
 
   private async settle({ run: id, settlement }: SettleRequest): Promise<void> {
@@ -167,8 +191,9 @@ export class RunWork {
     return QUEUED;
   }
 
-  private putAway({ context, session }: ActiveRun): void {
-    this.active.delete(context.journal.id);
+  private putAway(run: ActiveRun): void {
+    const { context, session } = run;
+    if (this.active.get(context.journal.id) === run) this.active.delete(context.journal.id);
     void session.close().then(() => this.closeUnusedBenches());
   }
 

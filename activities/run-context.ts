@@ -13,4 +13,6 @@ export interface RunContext {
   stopTurn: AbortSignal;
   /** Ends the wait for tool calls that are still out. */
   abandonCalls: AbortSignal;
+  /** While the step under way has a head start: what its tool calls must wait for. */
+  untilAsked(): Promise<void> | undefined;
 }

@@ -7,7 +7,7 @@ import { isOutage, stopsRun } from '../domain/hold.ts';
 import type { StepRequest, StepResult } from '../domain/run/activities.ts';
 import { cardsOf, isOver, type RunCard, untoldCards } from '../domain/run/cards.ts';
 import { eventsOf, type RunEvent, STEP_NAMES } from '../domain/run/events.ts';
-import { lastFinishedTurn } from '../domain/run/ledger.ts';
+import { hasReached } from '../domain/run/ledger.ts';
 import { costOf, overBudget } from '../domain/run/summary.ts';
 import { NOTHING_USED } from '../domain/run/usage.ts';
 import { readCheckVerdict } from '../domain/run/verdict.ts';
@@ -42,7 +42,7 @@ export async function takeStep(run: RunContext, session: RunSession, request: St
     const spent = (costOf(events) ?? 0) >= (bench.agent.spec.loop.budgetUsd ?? Number.POSITIVE_INFINITY);
     const waiting =
       waited ||
-      (taken ? turn === lastFinishedTurn(events) && untold.length > 0 : untold.some((card) => comesFirst(card, spent)));
+      (taken ? !hasReached(events, turn + 1) && untold.length > 0 : untold.some((card) => comesFirst(card, spent)));
     if (!taken && !waiting) {
       if (spent) throw new UserError(overBudget(costOf(events) ?? 0));
       await attempt(run, session, request, untold.filter(isOver));

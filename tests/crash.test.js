@@ -17,7 +17,8 @@ const KILLS = {
     return next;
   },
   async Temporal(server) {
-    const pid = t.sandbox.temporalPid;
+    // A step can begin while Temporal is still starting again.
+    const pid = await until(() => isAlive(t.sandbox.temporalPid) && t.sandbox.temporalPid);
     process.kill(pid, 'SIGKILL');
     await until(() => !isAlive(pid));
     return server;

@@ -7,7 +7,7 @@ import {
   rootCause,
   workflowInfo,
 } from '@temporalio/workflow';
-import { CANCELLED, type Ending, type LoopSettings, type RunInput } from '../domain/run/activities.ts';
+import { CANCELLED, type Ending, type LoopSettings, type RunInput, type Task } from '../domain/run/activities.ts';
 import { plural } from '../domain/text.ts';
 import { Steps } from './steps.ts';
 
@@ -38,18 +38,20 @@ async function work(steps: Steps): Promise<Ending> {
 }
 
 async function pursueGoal(steps: Steps, loop: LoopSettings): Promise<Ending> {
-  if (loop.plan) await steps.take({ step: 'plan' }, 'Plan the work');
+  const afterGoal: Task | undefined = loop.reflect ? { step: 'reflect', ending: { status: 'done' } } : undefined;
+  if (loop.plan) await steps.take({ step: 'plan' }, 'Plan the work', { step: 'act' });
   let remaining: string | undefined;
   for (let round = 1; round <= loop.maxSteps; round++) {
     const { unanswered } = await steps.take(
       { step: 'act', remaining },
       `Act, round ${round} of at most ${loop.maxSteps}`,
+      loop.check ? { step: 'check' } : afterGoal,
     );
     if (!loop.check) return unanswered ? { status: 'partial', reason: unanswered } : { status: 'done' };
 
     const verdict =
-      (await steps.take({ step: 'check' }, `Check round ${round} against the goal`)).verdict ??
-      (await steps.take({ step: 'check', again: true }, 'Ask again for a readable verdict')).verdict;
+      (await steps.take({ step: 'check' }, `Check round ${round} against the goal`, afterGoal)).verdict ??
+      (await steps.take({ step: 'check', again: true }, 'Ask again for a readable verdict', afterGoal)).verdict;
     if (!verdict)
       return { status: 'partial', reason: 'The check gave no readable verdict, so the work is unconfirmed.' };
     if (verdict.done) return { status: 'done' };

@@ -22,11 +22,11 @@ export class Steps {
     return loop;
   }
 
-  async take(task: Task, summary: string): Promise<StepResult> {
-    let result = await this.takeTurn(task, summary);
+  async take(task: Task, summary: string, next?: Task): Promise<StepResult> {
+    let result = await this.takeTurn(task, summary, next);
     while (result.waiting) {
       await this.cards.settled();
-      result = await this.takeTurn(task, `${summary}, with the owner's answers`);
+      result = await this.takeTurn(task, `${summary}, with the owner's answers`, next);
     }
     return result;
   }
@@ -37,9 +37,9 @@ export class Steps {
     return ending;
   }
 
-  private async takeTurn(task: Task, summary: string): Promise<StepResult> {
+  private async takeTurn(task: Task, summary: string, next?: Task): Promise<StepResult> {
     if (this.costUsd >= this.budgetUsd) throw ApplicationFailure.nonRetryable(overBudget(this.costUsd));
-    const request = { run: this.input.id, turn: ++this.turn, task };
+    const request = { run: this.input.id, turn: ++this.turn, task, next };
     const result = await this.patiently(() => step(request, summary));
     this.costUsd = result.costUsd ?? 0;
     return result;

@@ -7,6 +7,7 @@ import { mcpToolName } from '../../domain/policy/rule.ts';
 import type { StepRequest } from '../../domain/run/activities.ts';
 import { cardsOf, untoldCards } from '../../domain/run/cards.ts';
 import { isMcpTool, type LedgerEntry, lastFinishedTurn, ledgerOf, type ToolUse } from '../../domain/run/ledger.ts';
+import { abortable } from '../abortable.ts';
 import { emitOwnerCard, OWN_SERVER } from '../cards/owner-card.ts';
 import { linkRevision } from '../cards/revision.ts';
 import type { Admission } from '../engines/engine.ts';
@@ -53,6 +54,7 @@ export class TurnCalls {
 
   /** Nothing is awaited between a decision and its entry in the ledger, so calls made at once cannot share an approval. */
   async admit(call: Call, input: unknown, inputSchema?: object): Promise<Passage> {
+    await this.untilAsked();
     this.limits.countCall();
     const { journal, bench, ledger } = this.run;
     const use = { tool: call.tool, input: journal.mask(input) };
@@ -102,7 +104,13 @@ export class TurnCalls {
     for (const call of this.entered) call.lose();
   }
 
-  private route(server: string, name: string, args: unknown): Promise<CallToolResult> {
+  private untilAsked(): Promise<void> | undefined {
+    const asked = this.run.untilAsked();
+    return asked && abortable(asked, AbortSignal.any([this.run.stopTurn, this.closed.signal]));
+  }
+
+  private async route(server: string, name: string, args: unknown): Promise<CallToolResult> {
+    await this.untilAsked();
     const tool = mcpToolName(server, name);
     if (server !== OWN_SERVER) return this.forward(tool, args);
     const builtIn = this.run.bench.toolbox.served.prepare(name, args);

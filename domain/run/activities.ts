@@ -45,6 +45,13 @@ export interface StepRequest {
   run: string;
   turn: number;
   task: Task;
+  /** The task of the next turn if this one goes well, which may then be begun before the workflow asks for it. */
+  next?: Task;
+}
+
+/** Nothing stands between this step and the one that was expected to follow it. */
+export function wentWell({ step }: Task, { waiting, unanswered, verdict }: StepResult): boolean {
+  return !waiting && !unanswered && (step !== 'check' || verdict?.done === true);
 }
 
 export interface StepResult {

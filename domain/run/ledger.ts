@@ -20,6 +20,10 @@ export function lastFinishedTurn(events: readonly RunEvent[]): number {
   return eventsOf(events, ...STEP_NAMES).at(-1)?.turn ?? 0;
 }
 
+export function hasReached(events: readonly RunEvent[], turn: number): boolean {
+  return eventsOf(events, 'step_started').some((started) => started.turn >= turn);
+}
+
 /** Whether we make the call ourselves. A built-in tool can be run only by the engine. */
 export function isMcpTool(tool: string): boolean {
   return tool.startsWith('mcp__');

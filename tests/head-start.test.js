@@ -1,0 +1,23 @@
+import { until } from '../harness/until.ts';
+import { calling, submit, useSandbox } from './support/agents.js';
+
+const t = useSandbox();
+
+test('a step that began before Temporal asked for it makes no call if the workflow was terminated', async () => {
+  const agent = t.agent({ desk: true, allow: ['mcp__desk__*'] });
+  const server = await t.sandbox.serve(agent.folder);
+  const client = await t.temporal();
+  const sending = calling([['mcp__desk__send', { to: 'ana' }]]);
+  let id;
+  t.model.script = async (asked) => {
+    if (asked.step !== 'plan') return sending(asked);
+    const workflow = client.workflow.getHandle(await until(() => id));
+    await until(async () => (await workflow.describe().catch(() => {}))?.raw.pendingActivities[0]?.lastStartedTime);
+    await workflow.terminate();
+  };
+  id = await submit(server, 'go');
+
+  expect(await agent.ended(id)).toMatchObject({ status: 'failed', reason: expect.stringContaining('terminated') });
+  expect(t.steps()).toEqual(['plan', 'act']);
+  expect(agent.sent()).toEqual([]);
+});
