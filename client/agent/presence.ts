@@ -33,7 +33,8 @@ export async function publishPresence(client: Client, presence: Presence): Promi
     taskQueue: PRESENCE_WORKFLOW,
     // An agent that has been gone for this long drops off the list.
     startDelay: '30 days',
-    workflowExecutionTimeout: '1s',
+    // This counts from now, and not from the end of the delay.
+    workflowExecutionTimeout: '30 days',
     // The details may quote a rule.
     memo: { presence: { ...presence, problem: presence.problem && 'Its agent.yaml has a broken edit.' } },
   });
