@@ -13,8 +13,8 @@ export class StdioProcess {
   readonly exited: Promise<number | null>;
   private readonly written: Buffer[] = [];
 
-  constructor(protocol: 'acp' | 'mcp', agent: string, env: Record<string, string>) {
-    this.child = spawn(process.execPath, [AGENTKIT, protocol, agent], { env });
+  constructor(protocol: 'acp' | 'mcp', agent: string | { executable: string }, env: Record<string, string>) {
+    this.child = typeof agent === 'string' ? spawn(process.execPath, [AGENTKIT, protocol, agent], { env }) : spawn(agent.executable, [protocol], { env });
     this.child.stdin.on('error', () => {});
     this.child.stdout.on('data', (chunk: Buffer) => this.written.push(chunk));
     this.child.stderr.setEncoding('utf8').on('data', (text: string) => {

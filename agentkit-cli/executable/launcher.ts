@@ -1,13 +1,12 @@
-// The script inside every executable. It unpacks agentkit itself, and hands over to that in the same process.
+// The script inside every executable. It unpacks agentkit and Temporal, and hands over to agentkit in the same process.
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { packagedPath } from '../../client/packaged.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { writePlainNode } from './node-copy.ts';
 import { readPayload } from './payload.ts';
-import { makeWhole, ownSlot, unpack } from './unpack.ts';
+import { makeWhole, ownSlot, placesOf, unpack, unpackProgram } from './unpack.ts';
 
 launch().catch((error) => {
   console.error(`agentkit: Cannot unpack: ${messageOf(error)}. Set AGENTKIT_HOME to a folder with 1 GB of room.`);
@@ -19,14 +18,13 @@ async function launch(): Promise<void> {
   const home = resolve(process.env.AGENTKIT_HOME || join(homedir(), '.agentkit', manifest.name));
   mkdirSync(home, { recursive: true, mode: 0o700 });
   const folder = realpathSync(home);
-  const runtime = packagedPath(folder, 'runtime', manifest.runtime);
-  if (!existsSync(runtime)) {
-    console.error(`[agentkit] Unpacking to ${folder} (once for each build)...`);
-    await makeWhole(runtime, async (draft) => {
-      await writePlainNode(join(draft, 'bin/node'));
-      await unpack(parts.runtime, draft);
-    });
-  }
+  const { runtime, temporal } = placesOf(folder, manifest);
+  const needsTemporal = !process.env.AGENTKIT_TEMPORAL_BIN && !process.env.TEMPORAL_ADDRESS;
+  if (!existsSync(runtime)) console.error(`[agentkit] Unpacking to ${folder} (once for each build)...`);
+  await Promise.all([
+    needsTemporal && makeWhole(temporal, (draft) => unpackProgram(parts.temporal, join(draft, 'temporal'))),
+    makeWhole(runtime, (draft) => Promise.all([writePlainNode(join(draft, 'bin/node'), ownSlot()), unpack(parts.runtime, draft)])),
+  ]);
 
   if (process.env.AGENTKIT_HOME) process.env.AGENTKIT_HOME = folder;
   process.env.AGENTKIT_PACKAGED_AGENT = folder;

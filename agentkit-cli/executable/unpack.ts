@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { mkdir, open, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getRawAsset } from 'node:sea';
 import { createBrotliDecompress } from 'node:zlib';
 import pMap from 'p-map';
 import { UnpackSync } from 'tar/unpack';
 import { flush } from '../../client/os/flush.ts';
-import { SLOT } from './payload.ts';
+import { packagedPath } from '../../client/packaged.ts';
+import { type Manifest, SLOT } from './payload.ts';
 
 export const UNFINISHED = '.unfinished-';
 const CHUNK_BYTES = 4 * 2 ** 20;
@@ -16,12 +17,36 @@ export function ownSlot(): Buffer {
   return Buffer.from(getRawAsset(SLOT) as ArrayBuffer);
 }
 
+/** Temporal is kept by version, since a home stays with the one that made its database. */
+export function placesOf(folder: string, manifest: Manifest): Record<'runtime' | 'temporal', string> {
+  return {
+    runtime: packagedPath(folder, 'runtime', manifest.runtime),
+    temporal: packagedPath(folder, 'bin/temporal', manifest.temporalVersion),
+  };
+}
+
+/** Flushes as it goes, so that little is left to wait for at the end. */
+export async function unpackProgram(part: Buffer, path: string): Promise<void> {
+  const file = await open(path, 'w', 0o755);
+  let flushing: Promise<void> | undefined;
+  try {
+    for await (const chunk of decompress(part)) {
+      await file.writeFile(chunk);
+      flushing ??= file.datasync().then(() => {
+        flushing = undefined;
+      });
+    }
+    await flushing;
+  } finally {
+    await file.close();
+  }
+}
+
 export async function unpack(part: Buffer, folder: string): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   // Synchronous writes are several times faster for small files, and the next chunk is decompressed meanwhile.
   const archive = new UnpackSync({ cwd: folder, strict: true, preserveOwner: false, chmod: false });
-  const tar = createBrotliDecompress({ chunkSize: CHUNK_BYTES }).end(part);
-  for await (const chunk of tar) archive.write(chunk);
+  for await (const chunk of decompress(part)) archive.write(chunk);
   archive.end();
 }
 
@@ -31,7 +56,8 @@ export async function flushFolder(folder: string): Promise<void> {
 }
 
 /** Has `fill` make a folder under another name, so that it is whole or absent, whatever is killed or runs beside it. */
-export async function makeWhole(folder: string, fill: (draft: string) => Promise<void>): Promise<void> {
+export async function makeWhole(folder: string, fill: (draft: string) => Promise<unknown>): Promise<void> {
+  if (existsSync(folder)) return;
   const draft = `${folder}${UNFINISHED}${randomUUID()}`;
   try {
     await mkdir(draft, { recursive: true, mode: 0o700 });
@@ -43,4 +69,8 @@ export async function makeWhole(folder: string, fill: (draft: string) => Promise
     // Another process was quicker.
     if (!existsSync(folder)) throw error;
   }
+}
+
+function decompress(part: Buffer): AsyncIterable<Buffer> {
+  return createBrotliDecompress({ chunkSize: CHUNK_BYTES }).end(part);
 }

@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { constants, createBrotliCompress } from 'node:zlib';
 import { create } from 'tar';
 
-// One step higher takes far longer, and one lower adds 5 MB.
+// One step lower adds 5 MB to the executable.
 const PARAMS = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 24 };
 
 /** Each file's path in the archive, and where it is now. */
@@ -18,13 +18,13 @@ export function copyInto(folder: string, sources: Sources): void {
 }
 
 /** Compresses files of a folder into one beside it, and returns its path. The same files give the same bytes. */
-export async function archive(folder: string, paths: string[]): Promise<string> {
-  const file = `${folder}.tar.br`;
+export function archive(folder: string, paths: string[]): Promise<string> {
   // With "./" in front, since tar takes a name that starts with "@" for another archive.
-  const tar = create(
-    { cwd: folder, portable: true, noMtime: true },
-    paths.map((path) => `./${path}`),
-  );
-  await pipeline(tar, createBrotliCompress({ params: PARAMS, chunkSize: 2 ** 20 }), createWriteStream(file));
+  const names = paths.map((path) => `./${path}`);
+  return compress(create({ cwd: folder, portable: true, noMtime: true }, names), `${folder}.tar.br`);
+}
+
+export async function compress(source: AsyncIterable<Buffer>, file: string): Promise<string> {
+  await pipeline(source, createBrotliCompress({ params: PARAMS, chunkSize: 2 ** 20 }), createWriteStream(file));
   return file;
 }

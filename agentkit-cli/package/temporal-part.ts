@@ -1,8 +1,9 @@
+import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '../../client/digest.ts';
 import { PINNED_VERSION, temporalBinary } from '../../client/temporal/binary.ts';
 import { downloadRelease } from '../../client/temporal/release.ts';
-import { archive, copyInto } from './archive.ts';
+import { compress } from './archive.ts';
 import { cached, stampOf } from './cache.ts';
 import type { Target } from './target.ts';
 
@@ -10,11 +11,10 @@ import type { Target } from './target.ts';
 export async function temporalPart(target: Target, onProgress: (line: string) => void): Promise<string> {
   const options = { env: process.env, onProgress, version: PINNED_VERSION };
   const own = target.isHost ? await temporalBinary(options) : undefined;
-  const key = `${PINNED_VERSION}-${target.name}${own ? `-${digest(stampOf(own))}` : ''}`;
+  const key = `${PINNED_VERSION}-${target.name}${own ? `-${digest(stampOf(own))}` : ''}.br`;
   return cached('temporal', key, async (scratch) => {
     const binary = own ?? (await downloadRelease(scratch, options, target));
     onProgress('Compressing the Temporal server (first use only)...');
-    copyInto(join(scratch, 'part'), new Map([['temporal', binary]]));
-    return archive(join(scratch, 'part'), ['temporal']);
+    return compress(createReadStream(binary, { highWaterMark: 2 ** 22 }), join(scratch, 'temporal.br'));
   });
 }
