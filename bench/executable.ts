@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isLocked } from '../client/temporal/probes.ts';
 import { serverFiles, serverFolder } from '../client/temporal/files.ts';
+import { isLocked } from '../client/temporal/probes.ts';
 import type { Run } from '../domain/run/events.ts';
 import { PROJECT } from '../harness/environment.ts';
 import type { Sandbox } from '../harness/sandbox.ts';
@@ -18,14 +18,21 @@ export async function executable(sandbox: Sandbox): Promise<Figure[]> {
   let path = '';
   const pack = async (): Promise<void> => {
     const args = ['package', join(PROJECT, 'examples/ticket-triage'), '-o', sandbox.folder];
-    const { stdout, stderr } = await sandbox.cli(args, { env: { AGENTKIT_PACKAGE_CACHE: join(sandbox.folder, 'cache') } });
+    const { stdout, stderr } = await sandbox.cli(args, {
+      env: { AGENTKIT_PACKAGE_CACHE: join(sandbox.folder, 'cache') },
+    });
     path = /^Wrote (.+) \(/.exec(stdout)?.[1] ?? assert.fail(stderr);
   };
   const [cold, warm] = [await timed(pack), await timed(pack)];
 
   const start = async (home: number): Promise<number> => {
     const AGENTKIT_HOME = join(sandbox.folder, `home-${home}`);
-    const env = { AGENTKIT_HOME, AGENTKIT_TEMPORAL_BIN: '', AGENTKIT_TEMPORAL_LINGER: '0', DESK_WEBHOOK_SECRET: 'made up' };
+    const env = {
+      AGENTKIT_HOME,
+      AGENTKIT_TEMPORAL_BIN: '',
+      AGENTKIT_TEMPORAL_LINGER: '0',
+      DESK_WEBHOOK_SECRET: 'made up',
+    };
     const server = sandbox.launch(['--port=0'], { command: [path], env });
     const ms = await timed(() => server.said(/ is running\./));
     assert.equal((await server.post<Run>('/api/runs')).body.status, 'done');

@@ -7,6 +7,7 @@ import engines from '../tests/engines/package.json' with { type: 'json' };
 import { approvals } from './approvals.ts';
 import { cards } from './cards.ts';
 import { codex, opencode } from './engines.ts';
+import { executable } from './executable.ts';
 import type { Figure, Section } from './figure.ts';
 import { history } from './history.ts';
 import { idle } from './idle.ts';
@@ -28,6 +29,7 @@ const SECTIONS: Record<string, Section> = {
   idle,
   history,
   pages,
+  executable,
 };
 
 const asked = process.argv.slice(2);

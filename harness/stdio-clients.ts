@@ -14,7 +14,10 @@ export class StdioProcess {
   private readonly written: Buffer[] = [];
 
   constructor(protocol: 'acp' | 'mcp', agent: string | { executable: string }, env: Record<string, string>) {
-    this.child = typeof agent === 'string' ? spawn(process.execPath, [AGENTKIT, protocol, agent], { env }) : spawn(agent.executable, [protocol], { env });
+    this.child =
+      typeof agent === 'string'
+        ? spawn(process.execPath, [AGENTKIT, protocol, agent], { env })
+        : spawn(agent.executable, [protocol], { env });
     this.child.stdin.on('error', () => {});
     this.child.stdout.on('data', (chunk: Buffer) => this.written.push(chunk));
     this.child.stderr.setEncoding('utf8').on('data', (text: string) => {

@@ -11,7 +11,10 @@ import { writeFiles } from '../harness/environment.ts';
 import { useSandbox } from './support/agents.js';
 
 const t = useSandbox();
-const OTHER = process.arch === 'x64' ? { arch: 'arm64', go: 'arm64', rust: 'aarch64' } : { arch: 'x64', go: 'amd64', rust: 'x86_64' };
+const OTHER =
+  process.arch === 'x64'
+    ? { arch: 'arm64', go: 'arm64', rust: 'aarch64' }
+    : { arch: 'x64', go: 'amd64', rust: 'x86_64' };
 const NODE = `node-${process.version}-linux-${OTHER.arch}`;
 /** Any small program can stand in for Node, as long as it has the fuse that injecting sets. */
 const STAND_IN = Buffer.from(readFileSync('/bin/true'));
@@ -39,7 +42,13 @@ async function release(address, checksums, asset, files, sum) {
 }
 
 async function publish({ node, temporal } = {}) {
-  await release(`/node/${process.version}`, 'SHASUMS256.txt', `${NODE}.tar.gz`, { [`${NODE}/bin/node`]: STAND_IN }, node);
+  await release(
+    `/node/${process.version}`,
+    'SHASUMS256.txt',
+    `${NODE}.tar.gz`,
+    { [`${NODE}/bin/node`]: STAND_IN },
+    node,
+  );
   const asset = `temporal_cli_${PINNED_VERSION}_linux_${OTHER.go}.tar.gz`;
   await release(`/temporal/v${PINNED_VERSION}`, 'checksums.txt', asset, { temporal: 'their server' }, temporal);
 }
@@ -59,7 +68,9 @@ test.each(['temporal', 'node'])('a %s release that does not match its checksum m
   await publish({ [which]: '0'.repeat(64) });
   const { code, stderr } = await packageFor();
   expect(code).toBe(1);
-  expect(stderr).toMatch(new RegExp(`/${which}/\\S+ does not match its checksum.*AGENTKIT_${which.toUpperCase()}_MIRROR`));
+  expect(stderr).toMatch(
+    new RegExp(`/${which}/\\S+ does not match its checksum.*AGENTKIT_${which.toUpperCase()}_MIRROR`),
+  );
   expect(existsSync(agent.path('dist'))).toBe(false);
 });
 

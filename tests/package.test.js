@@ -34,7 +34,13 @@ async function run(args, more = {}) {
 
 beforeAll(async () => {
   setUpCodex(t.sandbox);
-  const files = { 'instructions.md': 'First.', 'server.mjs': SERVER, 'lib/old.txt': '', '.env': 'A=b', 'work/mine': '' };
+  const files = {
+    'instructions.md': 'First.',
+    'server.mjs': SERVER,
+    'lib/old.txt': '',
+    '.env': 'A=b',
+    'work/mine': '',
+  };
   agent = t.agent(spec, files);
   symlinkSync('lib', agent.path('linked'));
   packaging = await t.sandbox.cli(['package', agent.folder], { env });
@@ -64,7 +70,14 @@ test('unpacking that was killed is done again, by two processes at once', async 
     expect([code, stdout]).toEqual([0, expect.stringContaining('notes (notes): engine codex')]);
   }
   expect(readdirSync(unpacked('.agentkit/runtime'))).toEqual([expect.stringMatching(/^\w+$/)]);
-  expect(readdirSync(unpacked())).toEqual(['.agentkit', 'agent.yaml', 'instructions.md', 'lib', 'linked', 'server.mjs']);
+  expect(readdirSync(unpacked())).toEqual([
+    '.agentkit',
+    'agent.yaml',
+    'instructions.md',
+    'lib',
+    'linked',
+    'server.mjs',
+  ]);
   expect(readdirSync(unpacked('linked'))).toEqual(['old.txt']);
 });
 
@@ -94,13 +107,17 @@ test('edits stay until a newer build replaces the files that it shipped, and not
   await packageAgent(t.sandbox, agent.folder, { out: agent.path('dist') });
   const { stderr } = await run(['--version']);
 
-  expect([read('instructions.md'), read('own.md'), read('.agentkit/memory.md')]).toEqual(['Second.', 'Mine.', 'A lesson.']);
+  expect([read('instructions.md'), read('own.md'), read('.agentkit/memory.md')]).toEqual([
+    'Second.',
+    'Mine.',
+    'A lesson.',
+  ]);
   expect(readFileSync(join(/Your version is in (.+)\./.exec(stderr)[1], 'instructions.md'), 'utf8')).toBe('Edited.');
   expect(readdirSync(unpacked()).filter((name) => name.startsWith('li'))).toEqual([]);
   expect(readdirSync(unpacked('.agentkit/runtime'))).toHaveLength(1);
 });
 
-test("AGENTKIT_HOME is refused if it holds another agent, or cannot be written", async () => {
+test('AGENTKIT_HOME is refused if it holds another agent, or cannot be written', async () => {
   const home = join(t.sandbox.folder, 'taken');
   writeFiles(home, { '.agentkit/shipped.json': '{"name": "other"}', 'agent.yaml': 'name: other' });
   expect((await run(['check'], { AGENTKIT_HOME: home })).stderr).toContain('holds the agent "other"');
@@ -109,9 +126,24 @@ test("AGENTKIT_HOME is refused if it holds another agent, or cannot be written",
 });
 
 test.each([
-  ['a secret written in the spec', { triggers: [{ webhook: '/in', secret: 'made-up-secret' }] }, {}, /line \d+: triggers\[0\]\.secret holds a secret/],
-  ["a variable's secret in a file", { env: ['NOTES_TOKEN'] }, { 'notes.md': env.NOTES_TOKEN }, /notes\.md holds the value of \$\{NOTES_TOKEN\}/],
-  ['instructions outside the folder', { instructions: '../notes/instructions.md' }, {}, /needs a file that is not shipped/],
+  [
+    'a secret written in the spec',
+    { triggers: [{ webhook: '/in', secret: 'made-up-secret' }] },
+    {},
+    /line \d+: triggers\[0\]\.secret holds a secret/,
+  ],
+  [
+    "a variable's secret in a file",
+    { env: ['NOTES_TOKEN'] },
+    { 'notes.md': env.NOTES_TOKEN },
+    /notes\.md holds the value of \$\{NOTES_TOKEN\}/,
+  ],
+  [
+    'instructions outside the folder',
+    { instructions: '../notes/instructions.md' },
+    {},
+    /needs a file that is not shipped/,
+  ],
   [
     'a script that imports what is not shipped',
     { tools: { notes: { command: 'node', args: ['server.mjs'] } } },

@@ -23,7 +23,9 @@ async function launch(): Promise<void> {
   if (!existsSync(runtime)) console.error(`[agentkit] Unpacking to ${folder} (once for each build)...`);
   await Promise.all([
     needsTemporal && makeWhole(temporal, (draft) => unpackProgram(parts.temporal, join(draft, 'temporal'))),
-    makeWhole(runtime, (draft) => Promise.all([writePlainNode(join(draft, 'bin/node'), ownSlot()), unpack(parts.runtime, draft)])),
+    makeWhole(runtime, (draft) =>
+      Promise.all([writePlainNode(join(draft, 'bin/node'), ownSlot()), unpack(parts.runtime, draft)]),
+    ),
   ]);
 
   if (process.env.AGENTKIT_HOME) process.env.AGENTKIT_HOME = folder;

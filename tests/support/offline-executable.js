@@ -1,6 +1,15 @@
 // Run by tests/package-offline.test.js in a network namespace of its own, where the model and the browser must be too.
 // It takes two builds of the triage example, and prints what it saw as JSON.
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, renameSync, symlinkSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  symlinkSync,
+} from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { RunStore } from '../../client/runs/store.ts';
@@ -44,7 +53,12 @@ try {
   const { id } = (await deliver(`${first.url}/hooks/ticket`, body, signed(body))).body;
   const [card] = await pending(first, { name }, 1);
   const tool = processesAt(sandbox.env.HOME).find(({ args }) => args[1]?.endsWith('desk-server.js'));
-  const waiting = { tool: card.tool, replies: replies(), toolRunsOn: programOf(tool.pid), temporal: programOf(temporalPid()) };
+  const waiting = {
+    tool: card.tool,
+    replies: replies(),
+    toolRunsOn: programOf(tool.pid),
+    temporal: programOf(temporalPid()),
+  };
 
   await first.stop('SIGKILL');
   process.kill(temporalPid(), 'SIGKILL');
