@@ -64,6 +64,12 @@ test('an agent that works in its own folder ships only what its spec names', () 
   ]);
 });
 
+test("dist/ is shipped only if a tool's script lies there, and then without the executables", () => {
+  const spec = `${SPEC}tools: { desk: { command: node, args: [dist/desk.js] } }`;
+  const folder = folderWith(spec, ['dist/desk.js', 'dist/lib.js', 'dist/desk-linux-x64']);
+  expect(shippedFiles(folder)).toEqual(['agent.yaml', 'dist/desk.js', 'dist/lib.js']);
+});
+
 test('a spec that does not load still keeps its workdir back', () => {
   const folder = folderWith('workdir: files\ntriggers: [{ watch: in }]\ngoal: [', ['files/a', 'in/b', 'server.js']);
   expect(shippedFiles(folder)).toEqual(['agent.yaml', 'server.js']);

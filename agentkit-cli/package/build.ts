@@ -37,6 +37,8 @@ export async function buildExecutable(path: string, { name, agent, target, scrat
 
   await writeFile(path, await executableWith(payload, { target, node, onProgress: log.info }), { mode: 0o755 });
   if (target.platform === 'darwin') sign(path);
+  const addon = target.isHost ? undefined : Object.keys(files).find((file) => file.endsWith('.node'));
+  if (addon) log.warn(`${addon} is native code, and is shipped as it is. Check that it was built for ${target.name}.`);
   if (!target.isHost) return log.info(`A ${target.name} executable cannot run here, so it has not been tried.`);
   log.info('Trying the executable...');
   for (const warning of await smokeTest(path, scratch, digest(runtimeId, basename(temporal)))) log.warn(warning);

@@ -11,7 +11,7 @@ import { isSecretFile } from './secret-files.ts';
 import { SPEC_NAMES } from './spec-file.ts';
 
 const LITTER = /(^|\/)(\.agentkit|\.git|\.DS_Store|__pycache__|\.venv)$/;
-const OWN_OUTPUT = /^(dist|build\.json|[^/]*agent\.log[^/]*)$/;
+const OWN_OUTPUT = /^(build\.json|[^/]*agent\.log[^/]*)$/;
 
 /** Paths are relative to the agent's folder, and sorted. */
 export interface Survey {
@@ -41,7 +41,10 @@ export function surveyFolder(given: string): Survey {
   // Where the agent works in its own folder, only the spec can tell its definition from its work.
   const namedOnly = working.some((place) => isWithin(folder, place));
   const executable = new RegExp(`(^|/)${name}-(linux|macos)-(x64|arm64)$`);
-  const isOurs = (path: string): boolean => LITTER.test(path) || OWN_OUTPUT.test(path) || executable.test(path);
+  // Executables go to dist/, but so does the script of a tool that is compiled.
+  const needsDist = definitionFiles.some((file) => isWithin(file, join(folder, 'dist')));
+  const isOurs = (path: string): boolean =>
+    (path === 'dist' && !needsDist) || [LITTER, OWN_OUTPUT, executable].some((pattern) => pattern.test(path));
   const survey: Survey = { files: [], links: new Map(), withheld: new Map() };
 
   const visit = (path: string): void => {
