@@ -6,11 +6,14 @@ import { Sandbox } from '../harness/sandbox.ts';
 import engines from '../tests/engines/package.json' with { type: 'json' };
 import { approvals } from './approvals.ts';
 import { cards } from './cards.ts';
+import { commands } from './commands.ts';
+import { doors } from './doors.ts';
 import { codex, opencode } from './engines.ts';
 import { executable } from './executable.ts';
 import type { Figure, Section } from './figure.ts';
 import { history } from './history.ts';
 import { idle } from './idle.ts';
+import { fleet, memory } from './memory.ts';
 import { pages } from './pages.ts';
 import { profile } from './profile.ts';
 import { protocols } from './protocols.ts';
@@ -23,10 +26,14 @@ const SECTIONS: Record<string, Section> = {
   opencode,
   profile,
   protocols,
+  doors,
+  commands,
   approvals,
   cards,
   webhooks,
   idle,
+  fleet,
+  memory,
   history,
   pages,
   executable,

@@ -10,15 +10,17 @@ import { until } from '../harness/until.ts';
 
 export const TOOL = 'mcp__notes__record';
 export const ASKS_FIRST = { approve: [TOOL], approveTimeout: '24h' };
+/** An input that names a note may have more around it, such as a folder's path or a megabyte of text. */
+const NAMED_NOTE = /note [\da-f-]{36}/;
 
 const script: Script = ({ step, input, message, results: [result] }) => {
   if (step !== 'act' || message.includes('have been settled')) return undefined;
-  return result ? result.text : { calls: [{ tool: TOOL, input: { note: input } }] };
+  return result ? result.text : { calls: [{ tool: TOOL, input: { note: NAMED_NOTE.exec(input)?.[0] ?? input } }] };
 };
 
 /** The agent that every section measures. It records each input as a note, with one MCP call. */
 export class NotesAgent {
-  readonly name = 'bench';
+  readonly name: string;
   readonly allow = ['Read', 'Grep', TOOL];
   readonly tools: object;
   readonly folder: string;
@@ -26,6 +28,7 @@ export class NotesAgent {
   readonly store: RunStore;
 
   constructor(sandbox: Sandbox, keys: Record<string, unknown> = {}) {
+    this.name = String(keys.name ?? 'bench');
     sandbox.model.script = script;
     this.notesFile = join(sandbox.folder, 'notes');
     writeFileSync(this.notesFile, '');

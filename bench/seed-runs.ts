@@ -19,7 +19,7 @@ export async function seedRuns(sandbox: Sandbox, agent: Agent, model: string, co
   const { client, close } = await connect({ env: sandbox.env });
 
   async function seed(number: number): Promise<void> {
-    const id = `seeded-${number}`;
+    const id = `seeded-${agent.spec.name}-${number}`;
     await store.accept(id, request);
     for (const event of events)
       await store.append(id, event.type === 'end' ? { ...event, id } : event, { durable: false });
@@ -32,7 +32,7 @@ export async function seedRuns(sandbox: Sandbox, agent: Agent, model: string, co
 
   try {
     await pMap(Array(count).keys(), seed, { concurrency: AT_ONCE });
-    const closed = "WorkflowId STARTS_WITH 'seeded-' AND ExecutionStatus = 'TimedOut'";
+    const closed = `WorkflowId STARTS_WITH 'seeded-${agent.spec.name}-' AND ExecutionStatus = 'TimedOut'`;
     await until(async () => (await client.workflow.count(closed)).count === count, PATIENCE_MS);
   } finally {
     await close();

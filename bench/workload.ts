@@ -5,7 +5,6 @@ import type { Run } from '../domain/run/events.ts';
 import type { AgentProcess } from '../harness/agent-process.ts';
 import type { Sandbox } from '../harness/sandbox.ts';
 import { baseline } from './baseline.ts';
-import type { Pair } from './figure.ts';
 import { NotesAgent } from './notes-agent.ts';
 
 export const CONCURRENCY = 4;
@@ -13,28 +12,31 @@ const WARM_UP_RUNS = 4;
 /** Long enough for a used engine to leave and a spare to start, so that neither slows the other side's turn. */
 export const PAUSE_MS = 700;
 
-type Side = keyof Pair<unknown>;
+type Side = 'ours' | 'baseline' | 'sdk';
+export type Samples = Record<Side, number[]>;
 
 /** The engine that both sides use. By default, Claude Code. */
 export interface Contest {
   keys?: Record<string, unknown>;
   baseline?: typeof baseline;
+  /** A third side, for Claude Code. */
+  sdk?: typeof baseline;
   pauseMs?: number;
 }
 
 /** One job, done by agentkit or by the baseline: four steps, five model requests and one MCP call. */
 export class Workload {
-  private readonly inputs: Pair<string[]> = { ours: [], baseline: [] };
+  private readonly inputs: Record<Side, string[]> = { ours: [], baseline: [], sdk: [] };
 
   private constructor(
     private readonly sandbox: Sandbox,
     readonly server: AgentProcess,
-    private readonly sides: Pair<(input: string) => Promise<string>>,
+    private readonly sides: Map<Side, (input: string) => Promise<string>>,
     private readonly agent: NotesAgent,
     private readonly pauseMs = PAUSE_MS,
   ) {}
 
-  /** Resolves with both sides warm. */
+  /** Resolves with every side warm. */
   static async start(sandbox: Sandbox, contest: Contest = {}): Promise<Workload> {
     const agent = new NotesAgent(sandbox, { concurrency: CONCURRENCY, ...contest.keys });
     const { folder, tools, allow } = agent;
@@ -44,22 +46,19 @@ export class Workload {
       assert.equal(body.status, 'done', JSON.stringify(body));
       return body.result;
     };
-    const theirs = (contest.baseline ?? baseline)({
-      agent: loadAgent(folder),
-      mcpServers: tools,
-      allow,
-      env: sandbox.env,
-    });
-    const workload = new Workload(sandbox, server, { ours, baseline: theirs }, agent, contest.pauseMs);
+    const rival = { agent: loadAgent(folder), mcpServers: tools, allow, env: sandbox.env };
+    const sides = new Map<Side, typeof ours>().set('baseline', (contest.baseline ?? baseline)(rival)).set('ours', ours);
+    if (contest.sdk) sides.set('sdk', contest.sdk(rival));
+    const workload = new Workload(sandbox, server, sides, agent, contest.pauseMs);
     await workload.interleave(1, (side) => workload.burst(side, WARM_UP_RUNS));
     return workload;
   }
 
-  /** Measures each side in turn, `rounds` times, so that a change in the machine's speed hits both. */
-  async interleave<T>(rounds: number, measure: (side: Side) => Promise<T>): Promise<Pair<T[]>> {
-    const samples: Pair<T[]> = { ours: [], baseline: [] };
+  /** Measures each side in turn, `rounds` times, so that a change in the machine's speed hits all. */
+  async interleave(rounds: number, measure: (side: Side) => Promise<number>): Promise<Samples> {
+    const samples: Samples = { ours: [], baseline: [], sdk: [] };
     for (let round = 0; round < rounds; round++) {
-      for (const side of ['baseline', 'ours'] as const) {
+      for (const side of this.sides.keys()) {
         samples[side].push(await measure(side));
         await this.pause();
       }
@@ -73,10 +72,10 @@ export class Workload {
 
   /** Gives the milliseconds from the input to the reply. */
   async run(side: Side): Promise<number> {
-    const input = `note ${String(this.inputs.ours.length + this.inputs.baseline.length).padStart(4, '0')}`;
+    const input = `note ${String(Object.values(this.inputs).flat().length).padStart(4, '0')}`;
     this.inputs[side].push(input);
     const start = performance.now();
-    const reply = await this.sides[side](input);
+    const reply = await this.sides.get(side)?.(input);
     const ms = performance.now() - start;
     assert.equal(reply, `Recorded ${input}`, `${side} did not pass on the tool's answer`);
     return ms;
@@ -94,9 +93,9 @@ export class Workload {
   }
 
   /** Throws unless every run so far did the whole job, and no more. Gives the bytes that each sent to the model. */
-  verify(): Pair<number[]> {
+  verify(): Record<'ours' | 'baseline', number[]> {
     const { requests } = this.sandbox.model;
-    const all = [...this.inputs.ours, ...this.inputs.baseline];
+    const all = Object.values(this.inputs).flat();
     assert.deepEqual(this.agent.notes().sort(), all.sort(), 'Not one call a run');
     assert.equal(new Set(requests.map(({ body }) => JSON.parse(body).model)).size, 1, 'The models differ');
     assert.equal(requests.length, all.length * 5, 'Not five model requests a run');

@@ -1,7 +1,7 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 import { buildLauncher } from './build-launcher.ts';
 import { buildPages } from './build-pages.ts';
 import { temporalSdk } from './temporal-sdk-plugin.ts';
@@ -37,12 +37,21 @@ async function buildPrograms(): Promise<void> {
     minifySyntax: true,
     // These load native code or files of their own.
     external: ['fs-native-extensions', 'postject'],
-    plugins: [temporalSdk()],
+    plugins: [temporalSdk(), englishZod()],
     banner: {
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url), __filename = import.meta.filename;",
     },
     logLevel: 'warning',
   });
+}
+
+/** Two thirds of zod is its messages in other languages, which every command would load and none shows. */
+function englishZod(): Plugin {
+  const contents = "export { default as en } from './en.js';";
+  return {
+    name: 'english-zod',
+    setup: (bundler) => bundler.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({ contents })),
+  };
 }
 
 /** CommonJS, because the SDK loads it with `require()`. */

@@ -13,6 +13,10 @@ if (!process.argv.includes('--no-engines')) install(join(root, 'tests/engines'),
 // Its lockfile lacks some other platforms' optional packages, which `npm ci` refuses.
 const clients = { how: ['install', '--no-save'] };
 if (process.argv.includes('--clients')) install(join(root, 'tests/clients'), "the tests' protocol clients", clients);
+if (process.argv.includes('--bench')) {
+  // Its optional packages are more copies of Claude Code.
+  install(join(root, 'bench/sdk'), 'the Claude Agent SDK', { how: ['install', '--no-save', '--omit=optional'] });
+}
 
 function install(folder, what, { withDev = true, how = ['ci'] } = {}) {
   const stamp = join(folder, 'node_modules/.installed-lock');

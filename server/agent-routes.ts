@@ -4,6 +4,7 @@ import { Memory } from '../activities/state/memory.ts';
 import type { Directory } from '../client/agent/directory.ts';
 import { pause, resume } from '../client/agent/holds.ts';
 import type { LocalAgent } from '../client/agent/local-agent.ts';
+import { Grants } from '../client/cards/grants.ts';
 import type { Inbox } from '../client/cards/inbox.ts';
 import { placeOf } from '../client/runs/catalog.ts';
 import { feedOf } from '../domain/cards/feed.ts';
@@ -82,6 +83,15 @@ export function agentRoutes(directory: Directory, inbox: Inbox): Router {
 
   router.delete('/:name/memory/:id', async (request, response) => {
     await new Memory(named(request).known.stateFolder).forget(request.params.id);
+    response.json({ ok: true });
+  });
+
+  router.get('/:name/grants', (request, response) => {
+    response.json(new Grants(named(request).known.stateFolder).list());
+  });
+
+  router.delete('/:name/grants/:id', async (request, response) => {
+    await new Grants(named(request).known.stateFolder).revoke(request.params.id, identityOf(response).name);
     response.json({ ok: true });
   });
 

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Grants } from '../client/cards/grants.ts';
 import { calling, NEVER, useSandbox } from './support/agents.js';
 import { PHONE, seriousViolations, useBrowser } from './support/browser.js';
 
@@ -111,9 +112,10 @@ test("a run is found, cancelled and retried, and its input is read in Temporal's
   await expect(outsider.goto(`http://127.0.0.1:${port}/temporal`)).rejects.toThrow('ERR_UNSAFE_PORT');
 });
 
-test('on a phone, Home leads to the Inbox, and an agent is paused, resumed and has its memory pruned', async () => {
+test('on a phone, Home leads to the Inbox, and an agent is paused, resumed and has its memory pruned and a grant revoked', async () => {
   const memory = `Be kind.\n\n## 2027-01-01 (run a)\nKeep this.\n\n## 2027-01-02 (run b)\n${HTML}\n`;
   const agent = t.agent({ loop: QUICK.loop, triggers: [{ cron: '0 9 1 7 *' }] }, { '.agentkit/memory.md': memory });
+  const grants = new Grants(agent.path('.agentkit'));
   const milestone = [
     'mcp__agentkit__emit_owner_card',
     { type: 'milestone_reached', title: `Shipped ${HTML}`, description: 'At last.' },
@@ -141,7 +143,22 @@ test('on a phone, Home leads to the Inbox, and an agent is paused, resumed and h
   expect(readFileSync(agent.path('.agentkit/memory.md'), 'utf8')).toMatch(
     /^Be kind\.\n\n## .*\nKeep this\.\n\n## .*\nA later lesson\.\n$/,
   );
+  const ends = new Date(Date.now() + 7_200_000).toISOString();
+  grants.add({
+    id: 'ap-1',
+    run: id,
+    tool: 'Bash',
+    rules: ['Bash'],
+    matching: { command: HTML },
+    until: ends,
+    by: 'ana',
+  });
   await press(page, 'Pause');
+  await page.getByText('Allowed by ana').waitFor();
+  await expectSound(page);
+  await press(page, 'Revoke');
+  await page.getByText('Allowed for a while').waitFor({ state: 'detached' });
+  expect(grants.list()).toEqual([]);
   await press(page, 'Resume');
   await page.getByText('Idle').waitFor();
   await page.getByRole('figure').getByText('1 run').waitFor();

@@ -8,6 +8,9 @@ export interface Lease {
   stop(): Promise<void>;
 }
 
+/** An agent that runs less often than this does not miss the moment that a start takes, and forty idle engines add up. */
+const SPARE_KEPT_MS = 15 * 60 * 1000;
+
 type Wish = Pick<EngineOptions, 'resume' | 'budgetUsd'>;
 
 /** Starts an agent's engine processes, and keeps one spare so that the next run does not wait for a start. */
@@ -16,6 +19,7 @@ export class EnginePool {
   private readonly leases = new Set<Lease>();
   /** A session must not be resumed while its last process is still writing it down. */
   private readonly stopping = new Map<string, Promise<void>>();
+  private retirement: NodeJS.Timeout | undefined;
   private closed = false;
 
   constructor(
@@ -53,13 +57,21 @@ export class EnginePool {
 
   prepareSpare(budgetUsd: number | undefined): void {
     if (this.closed || (this.spare?.alive && isCloseEnough(this.spare.budgetUsd, budgetUsd))) return;
-    void this.spare?.stop();
+    this.dropSpare();
     this.spare = Object.assign(this.start({ budgetUsd }), { budgetUsd });
+    clearTimeout(this.retirement);
+    this.retirement = setTimeout(() => this.dropSpare(), SPARE_KEPT_MS).unref();
   }
 
   async close(): Promise<void> {
     this.closed = true;
+    clearTimeout(this.retirement);
     await Promise.all([...this.leases].map((lease) => lease.stop()));
+  }
+
+  private dropSpare(): void {
+    void this.spare?.stop();
+    this.spare = undefined;
   }
 
   private start(wish: Wish): Lease {

@@ -1,26 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import type { Grant } from '../../domain/cards/grant.ts';
 import { NotFoundError } from '../../domain/errors.ts';
 import type { ToolUse } from '../../domain/run/ledger.ts';
 import { jsonFilesIn, readJson, writeJson } from '../os/json-file.ts';
 import { RunStore } from '../runs/store.ts';
-
-/** The owner's leave to make calls like one that was approved, until a set time. */
-export interface Grant {
-  /** The id of the card on which it was given. */
-  id: string;
-  run: string;
-  tool: string;
-  /** The approve rules that it lifts. A call that any other rule gates still asks. */
-  rules: string[];
-  /** Arguments that a call must have. */
-  matching: Record<string, unknown>;
-  /** Set with `matching`: the only arguments that a call may have, so that none is added to what the owner saw. */
-  arguments?: string[];
-  until: string;
-  by: string;
-}
 
 /** An agent's grants, one file each. They are read at every gated call, so revoking one takes effect at once. */
 export class Grants {

@@ -10,6 +10,7 @@ import { RelativeTime } from '../components/time.tsx';
 import { useAgents } from '../data/agents.ts';
 import { RunList, useHistory } from '../runs/run-list.tsx';
 import { AgentPill, Doing, Obstacles, PauseButton } from './agent-status.tsx';
+import { GrantsSection } from './grants-section.tsx';
 import { MemorySection } from './memory-section.tsx';
 import { spendOf, today, totalOf } from './usage.ts';
 
@@ -83,6 +84,7 @@ function Record({ agent }: { agent: AgentView }): ReactNode {
         <UsageChart days={agent.days} />
       </Suspense>
       <Triggers triggers={agent.triggers} />
+      {agent.local && <GrantsSection name={agent.name} />}
       {agent.local && <LatestRuns name={agent.name} />}
       {agent.local && <MemorySection name={agent.name} />}
     </>
