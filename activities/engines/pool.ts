@@ -13,6 +13,11 @@ const SPARE_KEPT_MS = 15 * 60 * 1000;
 
 type Wish = Pick<EngineOptions, 'resume' | 'budgetUsd'>;
 
+/** So that a process with many agents keeps spares only for those that worked last. */
+const MOST_SPARES = 3;
+/** The pools of this process that have a spare, the oldest first. */
+const warm = new Set<EnginePool>();
+
 /** Starts an agent's engine processes, and keeps one spare so that the next run does not wait for a start. */
 export class EnginePool {
   private spare: (Lease & Wish) | undefined;
@@ -21,6 +26,7 @@ export class EnginePool {
   private readonly stopping = new Map<string, Promise<void>>();
   private retirement: NodeJS.Timeout | undefined;
   private closed = false;
+  private hasWorked = false;
 
   constructor(
     private readonly engine: Engine,
@@ -29,10 +35,12 @@ export class EnginePool {
   ) {}
 
   async take(wish: Wish): Promise<Lease> {
+    this.hasWorked = true;
     if (wish.resume) await this.stopping.get(wish.resume);
     const { spare } = this;
     if (!spare?.alive || wish.resume || !isCloseEnough(spare.budgetUsd, wish.budgetUsd)) return this.start(wish);
     this.spare = undefined;
+    warm.delete(this);
     return spare;
   }
 
@@ -58,18 +66,25 @@ export class EnginePool {
   prepareSpare(budgetUsd: number | undefined): void {
     if (this.closed || (this.spare?.alive && isCloseEnough(this.spare.budgetUsd, budgetUsd))) return;
     this.dropSpare();
+    if (warm.size >= MOST_SPARES) {
+      if (!this.hasWorked) return;
+      [...warm][0]?.dropSpare();
+    }
     this.spare = Object.assign(this.start({ budgetUsd }), { budgetUsd });
+    warm.add(this);
     clearTimeout(this.retirement);
     this.retirement = setTimeout(() => this.dropSpare(), SPARE_KEPT_MS).unref();
   }
 
   async close(): Promise<void> {
     this.closed = true;
+    warm.delete(this);
     clearTimeout(this.retirement);
     await Promise.all([...this.leases].map((lease) => lease.stop()));
   }
 
   private dropSpare(): void {
+    warm.delete(this);
     void this.spare?.stop();
     this.spare = undefined;
   }
