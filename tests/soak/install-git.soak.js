@@ -1,0 +1,14 @@
+import { join } from 'node:path';
+import { PROJECT, writeFiles } from '../../harness/environment.ts';
+import { useSandbox } from '../support/agents.js';
+import { expectWorkingInstall, npm } from '../support/install.js';
+
+const t = useSandbox();
+
+// npm clones the last commit, installs all that a build needs, and builds twice.
+test('installed from a git URL, outside the checkout, it does a run', async () => {
+  const project = join(t.sandbox.folder, 'project');
+  writeFiles(project, { 'package.json': '{}' });
+  await npm(['install', `git+file://${PROJECT}`], project);
+  await expectWorkingInstall(t, join(project, 'node_modules/.bin'));
+});
