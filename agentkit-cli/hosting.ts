@@ -21,8 +21,9 @@ export interface Premises {
 
 interface ResideOptions {
   log: Log;
-  /** In place of the agent's own HTTP port. */
+  /** In place of the agent's own HTTP port and host. */
   port?: number;
+  host?: string;
   attended: boolean;
   /** Before its ports open. */
   welcome?(resident: Resident, defer: Defer): void;
@@ -48,13 +49,14 @@ export function withPremises(log: Log, work: (premises: Premises, defer: Defer) 
 export function reside(
   agent: Agent,
   { temporal, workers, stopping }: Premises,
-  { log, port, attended, welcome }: ResideOptions,
+  { log, attended, welcome, ...address }: ResideOptions,
 ): Promise<void> {
   const { name } = agent.spec;
   return withCleanUp(async (defer) => {
     const resident = new Resident(agent, { temporal, workers, log, attended });
     welcome?.(resident, defer);
-    const serve = (): Promise<void> => serveResident({ resident, client: workers.client, temporal, port, log }, defer);
+    const serve = (): Promise<void> =>
+      serveResident({ resident, client: workers.client, temporal, ...address, log }, defer);
 
     let lock = tryLock(folderLockPath(agent));
     let serving = false;

@@ -63,6 +63,7 @@ export function program(): Command {
         .argParser(wholeNumber(0, 65_535))
         .conflicts('once'),
     )
+    .addOption(new Option('--host <host>', "the address to listen on, in place of agent.yaml's").conflicts('once'))
     .option('--once <input>', 'do one run and print its result; - reads the input from stdin')
     .option(...WAIT)
     .option('--json', 'print events or log lines as JSON, one a line')

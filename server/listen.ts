@@ -26,3 +26,8 @@ export async function listen(app: RequestListener, { host, port }: Address): Pro
     close: () => server.close().closeAllConnections(),
   };
 }
+
+/** Browsers refuse the addresses that stand for "every interface", so a link names a host in their place. */
+export function reachedAt(host: string, url: string): string {
+  return url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, `//${host}:`);
+}

@@ -3,7 +3,7 @@ import { parse as parseCookies, serialize } from 'cookie';
 import express, { Router } from 'express';
 import * as z from 'zod';
 import type { Temporal } from '../client/temporal/connect.ts';
-import { CODEC_PATH, embeddedUiUrl, UI_PATH } from '../client/temporal/ui.ts';
+import { CODEC_PATH, proxiedUiUrl, UI_PATH } from '../client/temporal/ui.ts';
 import { parse } from '../domain/validate.ts';
 import { allowViewer } from './access.ts';
 import { HttpError } from './errors.ts';
@@ -25,7 +25,7 @@ export function temporalUiRoutes({ embedded, namespace, dataConverter }: Tempora
   const router = Router().use([UI_PATH, '/api/temporal'], allowViewer);
 
   router.get('/api/temporal', (_request, response) => {
-    const base = embedded ? embeddedUiUrl() && UI_PATH : external;
+    const base = proxiedUiUrl(embedded) ? UI_PATH : external;
     response.json(base ? { workflows: `${base}/namespaces/${encodeURIComponent(namespace)}/workflows` } : { none });
   });
 
@@ -37,8 +37,9 @@ export function temporalUiRoutes({ embedded, namespace, dataConverter }: Tempora
   });
 
   router.all(`${UI_PATH}{/*rest}`, async (request, response, next) => {
-    if (external) return response.redirect(external + request.url.slice(UI_PATH.length));
-    if (!embedded || !embeddedUiUrl()) throw new HttpError(404, none);
+    response.locals.ui = proxiedUiUrl(embedded);
+    if (!response.locals.ui && external) return response.redirect(external + request.url.slice(UI_PATH.length));
+    if (!response.locals.ui) throw new HttpError(404, none);
     // Its port is open to every user of the machine, so our credentials stay here.
     const { _csrf = '' } = parseCookies(request.get('cookie') ?? '');
     request.headers.cookie = serialize('_csrf', _csrf);

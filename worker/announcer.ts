@@ -62,7 +62,12 @@ export class Announcer {
     if (!presence || (online && Date.now() < this.publishAt)) return;
     this.unpublished = undefined;
     this.publishAt = Date.now() + PUBLISH_AT_MOST_EVERY_MS;
-    this.publishing = this.publishing.then(() => this.publish(presence)).catch((error) => this.complain(error));
+    this.publishing = this.publishing
+      .then(() => this.publish(presence))
+      .catch((error) => {
+        this.unpublished ??= presence;
+        this.complain(error);
+      });
   }
 
   private record(online: boolean): void {
@@ -91,7 +96,7 @@ export class Announcer {
     const firings = profile.triggers.flatMap(({ next }) => next.map(Date.parse));
     this.renewAt = Math.min(Date.now() + PRESENCE_RENEWED_MS, ...firings);
     // No other host can reach the embedded server.
-    if (!temporal.embedded) this.unpublished = presence;
+    if (!temporal.embedded) this.unpublished = { ...presence, url: process.env.AGENTKIT_PUBLIC_URL || url };
   }
 
   private publish(presence: Presence): Promise<void> {

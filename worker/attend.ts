@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../client/agent/load.ts';
-import { isManagerUp } from '../client/agent/presence.ts';
 import { tryLock, waitForLock } from '../client/os/lock.ts';
 import { runResult } from '../client/runs/follow.ts';
 import type { Runs } from '../client/runs/runs.ts';
@@ -13,6 +12,7 @@ import { type Defer, withCleanUp } from './clean-up.ts';
 import type { Host } from './host.ts';
 import { LiveAgent } from './live-agent.ts';
 import type { Log } from './log.ts';
+import { watchForManager } from './managers.ts';
 import type { TemporalWorkers } from './temporal-workers.ts';
 
 const STANDBY_LOOK_MS = 500;
@@ -124,7 +124,7 @@ export class Attendant {
         workers,
         runs,
         log,
-        canAsk: () => isManagerUp(temporal),
+        canAsk: await watchForManager(temporal, defer),
         only: shift.runs,
       },
       defer,

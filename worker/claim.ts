@@ -43,7 +43,7 @@ export async function claimName(agent: Agent, temporal: Temporal): Promise<Lock>
   try {
     ftruncateSync(lock.fd);
     writeSync(lock.fd, folder, 0);
-    const rival = temporal.embedded ? undefined : await pollerElsewhere(name, temporal);
+    const rival = temporal.embedded ? undefined : await pollerElsewhere(agentQueue(name), temporal);
     if (rival) throw taken(`as ${rival.split(' ')[0]}, or was within the last minute`);
     return lock;
   } catch (error) {
@@ -65,10 +65,11 @@ function refuseRenameWithOpenRuns({ spec: { name }, stateFolder }: Agent): void 
   writeJson(path, { name });
 }
 
-async function pollerElsewhere(name: string, { client, namespace }: Temporal): Promise<string | undefined> {
+/** The identity of a process of another home that polls the queue, if there is one. */
+export async function pollerElsewhere(queue: string, { client, namespace }: Temporal): Promise<string | undefined> {
   const { pollers } = await client.workflowService.describeTaskQueue({
     namespace,
-    taskQueue: { name: agentQueue(name) },
+    taskQueue: { name: queue },
   });
   const live = pollers.filter(
     ({ lastAccessTime }) => Date.now() / 1000 - Number(lastAccessTime?.seconds) < POLLER_LIVE_SECONDS,

@@ -1,6 +1,5 @@
 import { EventEmitter } from 'node:events';
 import type { Agent } from '../client/agent/load.ts';
-import { isManagerUp } from '../client/agent/presence.ts';
 import { type Lock, waitForLock } from '../client/os/lock.ts';
 import { Runs } from '../client/runs/runs.ts';
 import { RunStore } from '../client/runs/store.ts';
@@ -13,6 +12,7 @@ import type { Defer } from './clean-up.ts';
 import { type AgentEvents, type Host, hostAgent } from './host.ts';
 import { LiveAgent } from './live-agent.ts';
 import type { Log } from './log.ts';
+import { watchForManager } from './managers.ts';
 import { startNotifier } from './notify/notifier.ts';
 import type { Backlog } from './scheduler.ts';
 import type { TemporalWorkers } from './temporal-workers.ts';
@@ -82,13 +82,9 @@ export class Resident {
     defer(lock.release);
     await live.refresh();
     defer((await claimName(live.current, temporal)).release);
-    const hasPage = Boolean(live.current.spec.interfaces.http);
+    const isSeen = attended || live.current.spec.interfaces.http ? () => true : await watchForManager(temporal, defer);
     const canAsk = (): boolean =>
-      attended ||
-      hasPage ||
-      live.current.spec.report !== undefined ||
-      live.current.spec.notify.length > 0 ||
-      isManagerUp(temporal);
+      isSeen() || live.current.spec.report !== undefined || live.current.spec.notify.length > 0;
     this.host = await hostAgent({ live, lock, workers, runs, log, events, canAsk }, defer);
     defer(startNotifier({ live, host: this.host, events, client: workers.client, page: () => this.page, log }).stop);
 

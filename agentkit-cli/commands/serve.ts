@@ -7,9 +7,11 @@ import { managerLockPath } from '../../client/agent/presence.ts';
 import { findSpecFile } from '../../client/agent/spec-file.ts';
 import { waitForLock } from '../../client/os/lock.ts';
 import { messageOf } from '../../domain/errors.ts';
+import { reachedAt } from '../../server/listen.ts';
 import { type Manager, serveManager } from '../../server/manager-server.ts';
 import { loadRunnable } from '../../worker/live-agent.ts';
 import { about, type Log } from '../../worker/log.ts';
+import { announceManager } from '../../worker/managers.ts';
 import { superviseBuilt } from '../builder/supervisor.ts';
 import { type Premises, reside, untilAborted, withPremises } from '../hosting.ts';
 import { stderrLog } from '../output.ts';
@@ -45,8 +47,9 @@ export async function serve(
       (lock) => stopping.addEventListener('abort', lock.release),
       () => {},
     );
+    void announceManager(temporal, stopping);
     log.info(`manager: ${manager.url}`);
-    log.info(`sign in: ${manager.signInUrl}`);
+    log.info(`sign in: ${reachedAt('127.0.0.1', manager.signInUrl)}`);
 
     const household: Household = { premises, manager, directory, ports: new Map(), log };
     await Promise.all([

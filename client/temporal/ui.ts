@@ -24,8 +24,13 @@ export async function freeUiPort(): Promise<number | undefined> {
   return CLOSED_TO_BROWSERS.includes(port) ? port : undefined;
 }
 
+/** The UI that we serve at `UI_PATH`: the embedded server's, or one that only this process can reach. */
+export function proxiedUiUrl(embedded: boolean): string | undefined {
+  return embedded ? embeddedUiUrl() : process.env.AGENTKIT_TEMPORAL_UI_PROXY || undefined;
+}
+
 /** Where the embedded server's UI is, while that server is up and has one. */
-export function embeddedUiUrl(): string | undefined {
+function embeddedUiUrl(): string | undefined {
   const { readyLock, uiPort } = serverFiles(serverFolder(process.env));
   const port = isLocked(readyLock, { shared: true }) && existsSync(uiPort) && readFileSync(uiPort, 'utf8');
   return port ? `http://${LOOPBACK}:${port}` : undefined;
