@@ -1,2 +1,2 @@
 /** The app's pages, each with all that lies below it. */
-export const PAGE_PATHS = ['/home', '/inbox', '/chat', '/runs', '/agents'] as const;
+export const PAGE_PATHS = ['/home', '/inbox', '/chat', '/runs', '/agents', '/built'] as const;

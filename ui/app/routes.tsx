@@ -13,6 +13,10 @@ const FindRun = lazy(() => import('../runs/find-run.tsx'));
 const RunPage = lazy(() => import('../runs/run-page.tsx'));
 const AgentsPage = lazy(() => import('../agents/agents-page.tsx'));
 const AgentPage = lazy(() => import('../agents/agent-page.tsx'));
+const BuiltPage = lazy(() => import('../built/built-page.tsx'));
+const SessionPage = lazy(() => import('../built/session-page.tsx'));
+const DetailsPage = lazy(() => import('../built/details-page.tsx'));
+const KeptSession = lazy(() => import('../built/kept-session.tsx'));
 
 export function Routes(): ReactNode {
   const start = useHealth().data?.agent ? '/chat' : '/home';
@@ -26,6 +30,10 @@ export function Routes(): ReactNode {
       <Route path="/runs/:agent/:id" component={RunPage} />
       <Route path="/agents" component={AgentsPage} />
       <Route path="/agents/:name" component={AgentPage} />
+      <Route path="/built" component={BuiltPage} />
+      <Route path="/built/-/:id" component={KeptSession} />
+      <Route path="/built/:name" component={SessionPage} />
+      <Route path="/built/:name/details" component={DetailsPage} />
       <Route path={/^\/(sign-in)?$/}>
         <Redirect to={start} replace />
       </Route>

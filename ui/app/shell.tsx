@@ -1,5 +1,5 @@
 import './shell.css';
-import { Activity, Bot, House, Inbox, LogOut, type LucideIcon, MessageSquare, WifiOff } from 'lucide-react';
+import { Activity, Bot, Hammer, House, Inbox, LogOut, type LucideIcon, MessageSquare, WifiOff } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { PAGE_PATHS } from '../../domain/pages.ts';
@@ -16,6 +16,7 @@ const SECTIONS: { path: (typeof PAGE_PATHS)[number]; label: string; icon: Lucide
   { path: '/chat', label: 'Chat', icon: MessageSquare },
   { path: '/runs', label: 'Runs', icon: Activity },
   { path: '/agents', label: 'Agents', icon: Bot },
+  { path: '/built', label: 'Built', icon: Hammer },
 ];
 
 /** The frame around every page: a sidebar on a desktop, and a tab bar on a phone. */
@@ -24,7 +25,10 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   const lost = useLiveCards();
   useOutbox();
   const waiting = useWaitingCount();
-  const name = useHealth().data?.agent ?? 'agentkit';
+  const health = useHealth().data;
+  const name = health?.agent ?? 'agentkit';
+  // Only the manager builds agents.
+  const sections = SECTIONS.filter(({ path }) => path !== '/built' || (health && !health.agent));
   const session = useSession().data;
   const current = SECTIONS.find(({ path }) => `${location}/`.startsWith(`${path}/`));
 
@@ -42,7 +46,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           <img src="/assets/icon.svg" alt="" width={20} height={20} />
           <span className="truncate">{name}</span>
         </div>
-        {SECTIONS.map(({ path, label, icon: Icon }) => (
+        {sections.map(({ path, label, icon: Icon }) => (
           <Link key={path} href={path} className="shell-link" aria-current={path === current?.path && 'page'}>
             <Icon />
             <span>{label}</span>

@@ -91,7 +91,7 @@ function Value({ name, value, depth }: { name: string; value: unknown; depth: nu
   );
 }
 
-function Diff({ before, after }: { before: string; after: string }): ReactNode {
+export function Diff({ before, after }: { before: string; after: string }): ReactNode {
   const lines = useMemo(() => {
     const changes = diffLines(before, after, { timeout: DIFF_PATIENCE_MS }) ?? [
       { value: before, removed: true, added: false },

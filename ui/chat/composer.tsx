@@ -1,23 +1,31 @@
 import { useMutation } from '@tanstack/react-query';
 import { ArrowUp } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
-import type { AgentView } from '../../domain/agent/presence.ts';
 import { IconButton } from '../components/button.tsx';
 import { Notice } from '../components/states.tsx';
-import { agentPath, refreshLists } from '../data/agents.ts';
-import { post } from '../data/api.ts';
+import { refreshLists } from '../data/agents.ts';
 
 const HAS_KEYBOARD = matchMedia('(hover: hover)').matches;
 
-interface ComposerProps {
-  agent: AgentView;
-  conversation: string | undefined;
-  onSent(conversation: string): void;
+interface ComposerProps<Answer> {
+  /** Names the unsent text in this tab's storage. */
+  draft: string;
+  placeholder: string;
+  focused?: boolean;
+  /** `init` holds the message's idempotency key. */
+  deliver(message: string, init: RequestInit): Promise<Answer>;
+  onSent(answer: Answer): void;
 }
 
 /** What is typed outlasts a reload, and stays until the server has taken it. */
-export function Composer({ agent, conversation, onSent }: ComposerProps): ReactNode {
-  const storageKey = `message ${agent.name} ${conversation ?? ''}`;
+export function Composer<Answer>({
+  draft,
+  placeholder,
+  focused = true,
+  deliver,
+  onSent,
+}: ComposerProps<Answer>): ReactNode {
+  const storageKey = `message ${draft}`;
   const [text, setText] = useState(() => sessionStorage.getItem(storageKey) ?? '');
   const field = useRef<HTMLTextAreaElement>(null);
   // Sending the same text again, after an answer that was lost, must not start a second run.
@@ -32,18 +40,13 @@ export function Composer({ agent, conversation, onSent }: ComposerProps): ReactN
       const last = JSON.parse(sessionStorage.getItem(attemptKey) ?? '{}');
       const key: string = last.message === message ? last.key : crypto.getRandomValues(new Uint32Array(4)).join();
       sessionStorage.setItem(attemptKey, JSON.stringify({ message, key }));
-      const headers = { 'idempotency-key': key };
-      return post<{ conversation: string }>(
-        `${agentPath(agent.name, 'chat')}?wait=false`,
-        { message, conversation },
-        { headers },
-      );
+      return deliver(message, { headers: { 'idempotency-key': key } });
     },
     onSuccess(accepted, message) {
       sessionStorage.removeItem(attemptKey);
       const typed = field.current?.value ?? message;
       type(typed.startsWith(message) ? typed.slice(message.length) : typed);
-      onSent(accepted.conversation);
+      onSent(accepted);
       void refreshLists();
     },
   });
@@ -62,10 +65,10 @@ export function Composer({ agent, conversation, onSent }: ComposerProps): ReactN
         <textarea
           ref={field}
           aria-label="Message"
-          placeholder={`Message ${agent.title}`}
+          placeholder={placeholder}
           rows={1}
           // biome-ignore lint/a11y/noAutofocus: writing is what this page is for
-          autoFocus={HAS_KEYBOARD}
+          autoFocus={focused && HAS_KEYBOARD}
           value={text}
           onChange={({ target }) => type(target.value)}
           onKeyDown={onKeyDown}

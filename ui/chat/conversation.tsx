@@ -8,6 +8,8 @@ import { AgentPill, Obstacles } from '../agents/agent-status.tsx';
 import { Button } from '../components/button.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { EmptyState } from '../components/states.tsx';
+import { agentPath } from '../data/agents.ts';
+import { post } from '../data/api.ts';
 import { useHistory } from '../runs/run-list.tsx';
 import { chatHref } from './address.ts';
 import { Composer } from './composer.tsx';
@@ -26,7 +28,7 @@ interface ConversationProps {
 export function Conversation({ agent, agents, id }: ConversationProps): ReactNode {
   const [, navigate] = useLocation();
   const scroller = useRef<HTMLDivElement>(null);
-  const onSent = (conversation: string): void => {
+  const onSent = ({ conversation }: { conversation: string }): void => {
     if (id === undefined) navigate(chatHref(agent.name, conversation));
     scroller.current?.scrollTo({ top: 0 });
   };
@@ -52,11 +54,22 @@ export function Conversation({ agent, agents, id }: ConversationProps): ReactNod
         <AgentPill agent={agent} />
       </header>
       <div ref={scroller} className="chat-scroll">
-        {id === undefined ? <Greeting agent={agent} /> : <Messages agent={agent} id={id} />}
+        {id === undefined ? (
+          <Greeting agent={agent} />
+        ) : (
+          <Messages agent={agent.name} id={id} empty={<Greeting agent={agent} />} />
+        )}
       </div>
       <footer className="chat-column stack">
         <Obstacles agent={agent} />
-        <Composer agent={agent} conversation={id} onSent={onSent} />
+        <Composer
+          draft={`${agent.name} ${id ?? ''}`}
+          placeholder={`Message ${agent.title}`}
+          deliver={(message, init) =>
+            post(`${agentPath(agent.name, 'chat')}?wait=false`, { message, conversation: id }, init)
+          }
+          onSent={onSent}
+        />
       </footer>
     </section>
   );
@@ -71,12 +84,13 @@ function Greeting({ agent }: { agent: AgentView }): ReactNode {
   );
 }
 
-function Messages({ agent, id }: { agent: AgentView; id: string }): ReactNode {
+/** Without an `id`, all of the agent's runs are one conversation. */
+export function Messages({ agent, id, empty }: { agent: string; id?: string; empty: ReactNode }): ReactNode {
   const [limit, setLimit] = useState(PAGE);
   return (
-    <Loaded query={useHistory({ agent: agent.name, conversation: id }, limit)}>
+    <Loaded query={useHistory({ agent, conversation: id }, limit)}>
       {({ runs, next }) => {
-        if (runs.length === 0) return <Greeting agent={agent} />;
+        if (runs.length === 0) return empty;
         // A conversation's runs go one at a time, so only the oldest that is open needs following.
         const current = runs.findLast(isOpen);
         const costs = runs.flatMap(({ costUsd }) => costUsd ?? []);

@@ -1,10 +1,12 @@
-import { Clock, ListChecks } from 'lucide-react';
+import { CircleCheck, Clock, ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { BUILDER_SOURCE } from '../../domain/builder/messages.ts';
 import type { Draft } from '../../domain/run/draft.ts';
 import type { StepName } from '../../domain/run/events.ts';
 import type { RunRow } from '../../domain/run/listing.ts';
 import { endOf, type RunHistory, summarize, wasCancelled } from '../../domain/run/summary.ts';
+import { type CheckVerdict, readCheckVerdict } from '../../domain/run/verdict.ts';
 import { dollars } from '../../domain/text.ts';
 import { Button } from '../components/button.tsx';
 import { Notice, Spinner } from '../components/states.tsx';
@@ -56,6 +58,9 @@ function Work({ history, draft }: { history: RunHistory; draft?: Draft }): React
   const steps = stepsOf(history, draft);
   const shown = (step: Step, item: Item): ReactNode => {
     if (item.kind !== 'reply' || step.name === 'act') return <StepItem item={item} over={over} />;
+    // In a build session, the check is agentkit's own word on whether the agent loads.
+    const verdict = step.name === 'check' && history[0].source === BUILDER_SOURCE && readCheckVerdict(item.text);
+    if (verdict) return <Inspection {...verdict} />;
     return (
       step.name === 'plan' && (
         <div className="trace">
@@ -71,6 +76,18 @@ function Work({ history, draft }: { history: RunHistory; draft?: Draft }): React
         {shown(step, item)}
       </div>
     )),
+  );
+}
+
+function Inspection({ done, remaining }: CheckVerdict): ReactNode {
+  return done ? (
+    <p className="trace">
+      <CircleCheck /> agentkit checked the agent, and it loads.
+    </p>
+  ) : (
+    <Notice tone="amber">
+      <p className="verbatim">{`agentkit checked the agent, and sent it back:\n${remaining}`}</p>
+    </Notice>
   );
 }
 

@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation, useParams } from 'wouter';
+import { BUILDER_SOURCE } from '../../domain/builder/messages.ts';
 import type { Draft } from '../../domain/run/draft.ts';
 import { eventsOf } from '../../domain/run/events.ts';
 import { endOf, type RunHistory, summarize, wasCancelled } from '../../domain/run/summary.ts';
@@ -68,7 +69,7 @@ function Details({ agent, id, history, draft }: RunAddress & { history: RunHisto
       <div className="stack">
         <div className="run-facts">
           <RunPill status={status} />
-          <Link href={`/agents/${agent}`}>{agent}</Link>
+          <Link href={history[0].source === BUILDER_SOURCE ? `/built/-/${agent}` : `/agents/${agent}`}>{agent}</Link>
           <span>
             From {source}
             {caller && ` (${caller})`}, {fullTime(startedAt)}
