@@ -6,6 +6,7 @@ import { StdioProcess } from '../harness/stdio-clients.ts';
 import { until } from '../harness/until.ts';
 import { calling, useSandbox } from './support/agents.js';
 import { launchExecutable, packageAgent, unpackedFolder } from './support/executable.js';
+import { standInServiceManager } from './support/service-manager.js';
 import { BRIEF } from './support/triggers.js';
 
 const t = useSandbox();
@@ -87,13 +88,36 @@ test("it takes the folder's commands with no folder named, and runs a tool on it
   expect(read('work/notes.txt')).toBe('one\n');
   expect((await run(['runs'])).stdout).toContain('done');
   expect(await run(['inbox'])).toMatchObject({ code: 0 });
-  expect((await run(['service', 'status'])).stdout).toBe('not installed\n');
   expect((await run(['--help'])).stdout).not.toMatch(/^ {2}(init|package) /m);
 
   const stdio = new StdioProcess('mcp', { executable }, { ...t.sandbox.env, ...env });
   const { tools } = await (await stdio.mcp()).listTools();
   await stdio.hangUp();
   expect(tools).not.toHaveLength(0);
+
+  const editor = new StdioProcess('acp', { executable }, { ...t.sandbox.env, ...env });
+  editor.child.stdin.write(
+    `${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params: { protocolVersion: 1 } })}\n`,
+  );
+  await until(() => editor.stdout.endsWith('\n'), 60_000);
+  await editor.hangUp();
+  expect(JSON.parse(editor.stdout).result.agentInfo.name).toBe('notes');
+});
+
+test('its service starts the executable from a bare environment', async () => {
+  const system = standInServiceManager(t.sandbox);
+  const installing = run(['service', 'install']);
+  await Promise.race([installing, until(system.isLoaded, 100_000)]);
+  const command = system.commandOfUnit(join(t.sandbox.env.HOME, '.config/systemd/user/agentkit-notes.service'));
+  const started = system.start(command);
+  try {
+    expect(command.join(' ')).toContain(executable);
+    expect(await installing).toMatchObject({ code: 0, stdout: expect.stringContaining('notes is running.') });
+  } finally {
+    started.child.kill();
+    await started.exited;
+  }
+  expect((await run(['service', 'uninstall'])).stdout).toContain('uninstalled');
 });
 
 test('edits stay until a newer build replaces the files that it shipped, and nothing is lost then', async () => {
