@@ -9,6 +9,7 @@ test.each([
   ['a list of expectations', '- input: a\n  expect: [b, c]', { expect: 'b\nc' }],
   ['JSON', '[{"input": "a", "expect": "b"}]', { input: 'a', expect: 'b' }],
   ['a long input and no name', `- input: |\n    a\n    ${'b'.repeat(99)}`, { name: `a ${'b'.repeat(77)}…` }],
+  ['an empty canned result', '- input: a\n  tools: {Bash: ""}', { tools: { Bash: [{ ok: true, output: '' }] } }],
   ['an empty file to start with', '- input: a\n  files:\n    empty.txt:', { files: { 'empty.txt': '' } }],
 ])('a case may have %s', (_, text, read) => {
   expect(parse(text)).toMatchObject([read]);
@@ -23,6 +24,10 @@ test.each([
   ['- input: a\n  expect: It says: no', /^tests.yaml:2: expect: This is not valid YAML.*put quotes/],
   ['- input: {"ticket": 1}', /^tests.yaml:1: input: .*Put it in quotes/],
   ['- input: a\n  expect: b\n  input: c', /^tests.yaml:3: input: This key is already on line 1/],
+  [
+    '- input: a\n  checks:\n    exists:',
+    /^tests.yaml:3: checks.exists: The value is missing. Write one, or remove the key.$/,
+  ],
   ['- input: a\n  files: {/etc/a: b}', /^tests.yaml:2: .*starts from the workdir/],
   ['- input: a\n  answers: {mcp__desk__send: aprove}', /^tests.yaml:2: .*approve, deny or changes/],
   ['- input: a\n  checks:\n    notCalled: Bsh', /^tests.yaml:3: .*Write Bash\.$/],

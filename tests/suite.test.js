@@ -76,6 +76,7 @@ describe('a suite of cases that pass and fail', () => {
         { input: 'mumble', expect: 'Anything.' },
         { input: 'break', expect: 'Anything.' },
         { input: 'escape', files: { 'link/planted.txt': 'x' } },
+        { input: 'misspell', checks: { notCalled: 'mcp__desk__sned' } },
       ],
       { 'work/old.txt': 'old', '.agentkit/memory.md': 'A private lesson.' },
     );
@@ -107,16 +108,16 @@ describe('a suite of cases that pass and fail', () => {
       if (request.step === 'judge') return request.input === 'mumble' ? 'It looks fine to me.' : PASS;
       // Neither of these two goes on until both have begun.
       await until(() => ['write', 'ask'].every((input) => t.model.requests.some((other) => other.input === input)));
-      return acts[request.input](request);
+      return acts[request.input]?.(request);
     };
     results = await runTests(agent.folder, '--junit', 'reports/junit.xml');
     asked = [...t.model.requests];
   }, 240_000);
 
   test('runs its cases side by side, shows progress, and exits with 1', () => {
-    expect(results).toMatchObject({ code: 1, passed: 2, total: 5 });
-    expect(results.list.map(({ pass }) => pass)).toEqual([true, true, false, false, false]);
-    expect(results.stderr).toMatch(/Case 1 running: write[\s\S]*Case 1 passed \(\d of 5 done\): write/);
+    expect(results).toMatchObject({ code: 1, passed: 2, total: 6 });
+    expect(results.list.map(({ pass }) => pass)).toEqual([true, true, false, false, false, false]);
+    expect(results.stderr).toMatch(/Case 1 running: write[\s\S]*Case 1 passed \(\d of 6 done\): write/);
   });
 
   test('records the calls that could change anything outside the copy, and runs the rest', () => {
@@ -160,9 +161,13 @@ describe('a suite of cases that pass and fail', () => {
     expect(inputs.sort()).toEqual(['mumble', 'mumble', 'write']);
   });
 
+  test('fails a check that could never fail, since it names no tool', () => {
+    expect(caseNamed('misspell').why).toMatch(/^checks.notCalled: There is no tool named mcp__desk__sned\./);
+  });
+
   test('writes a JUnit report', () => {
     const xml = readFileSync(join(t.sandbox.folder, 'reports/junit.xml'), 'utf8');
-    expect(xml).toContain('<testsuites tests="5" failures="3" errors="0"');
+    expect(xml).toContain('<testsuites tests="6" failures="4" errors="0"');
     expect(xml).toContain('<failure message="The judge gave no verdict. Its reply could not be read."');
     expect(xml).not.toContain('\u0007');
   });

@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Agent } from '../../client/agent/load.ts';
 import type { Lock } from '../../client/os/lock.ts';
+import { messageOf } from '../../domain/errors.ts';
+import { parseRule } from '../../domain/policy/rule.ts';
 import type { Run, RunEvent } from '../../domain/run/events.ts';
 import type { CaseVerdict } from '../../domain/suite/activities.ts';
 import { callsOf } from '../../domain/suite/calls.ts';
@@ -37,6 +39,8 @@ export async function judgeCase(played: PlayedCase, lock: Lock, signal: AbortSig
   if (status === 'failed' || status === 'cancelled') return failed(`The run failed, so it was not judged. ${reason}`);
   const broken = failedChecks(checks, calls, (path) => existsSync(resolve(agent.workdir, path)));
   if (broken.length > 0) return failed(broken.join(' '));
+  const unknown = await unknownTools(agent, checks.notCalled, lock);
+  if (unknown.length > 0) return failed(`checks.notCalled: ${unknown.join(' ')} Correct it in tests.yaml.`);
   // Only an expectation can say that falling short of the goal is right.
   if (!expect && status === 'partial') return failed(`The run is only partly done. ${reason}`);
   if (!expect && hasChecks(checks)) return { ...seen, pass: true, why: 'Every check holds.' };
@@ -44,6 +48,20 @@ export async function judgeCase(played: PlayedCase, lock: Lock, signal: AbortSig
   const opinions = await askJudge(agent, judgeMessage(agent.spec.goal, seen, reason), lock, signal);
   const costs = [costUsd, ...opinions.map(({ usage }) => usage.costUsd)].filter((cost) => cost !== null);
   return { ...seen, ...verdictOf(opinions.at(-1)), costUsd: costs.length ? costs.reduce((a, b) => a + b) : null };
+}
+
+/** A misspelt tool is never called, so its check would hold whatever the agent did. */
+async function unknownTools(agent: Agent, checks: { tool: string }[], lock: Lock): Promise<string[]> {
+  const names = checks
+    .map(({ tool }) => parseRule(tool).tool)
+    .filter((tool) => /^mcp__(?!agentkit__)[^*]+$/.test(tool));
+  if (names.length === 0) return [];
+  const bench = await openWorkbench(agent, lock);
+  try {
+    return (await Promise.all(names.map((name) => bench.toolbox.find(name).then(() => [], messageOf)))).flat();
+  } finally {
+    await bench.close();
+  }
 }
 
 async function askJudge(agent: Agent, message: string, lock: Lock, signal: AbortSignal): Promise<Opinion[]> {

@@ -56,17 +56,17 @@ export const testCase = z.strictObject(
     ),
     expect: oneOrMore(scalar((value) => value.trim(), TEXT_ADVICE)).transform((points) => points.join('\n')),
     files: mapOf(path, content, 'Write one path: text on each line.'),
-    tools: mapOf(toolName, oneOrMore(cannedResult), 'Write one tool: result on each line.'),
-    answers: mapOf(z.string(), oneOrMore(answer), 'Write one tool or title: answer on each line.').superRefine(
+    tools: mapOf(toolName, filledIn(cannedResult), 'Write one tool: result on each line.'),
+    answers: mapOf(z.string(), filledIn(answer), 'Write one tool or title: answer on each line.').superRefine(
       checkApprovals,
     ),
     permit: oneOrMore(rule),
     checks: section(
       {
-        called: oneOrMore(callCheck),
-        notCalled: oneOrMore(callCheck),
-        exists: oneOrMore(path),
-        absent: oneOrMore(path),
+        called: filledIn(callCheck),
+        notCalled: filledIn(callCheck),
+        exists: filledIn(path),
+        absent: filledIn(path),
       },
       'Write called, notCalled, exists or absent under it.',
     ),
@@ -77,7 +77,7 @@ export const testCase = z.strictObject(
 function checkApprovals(answers: Record<string, { action?: string }[]>, context: z.core.$RefinementCtx): void {
   for (const [key, given] of Object.entries(answers)) {
     const isTool = !key.startsWith('*') && ruleProblem(key) === undefined;
-    if (isTool && given.some(({ action }) => !APPROVAL_ACTIONS.some(({ id }) => id === action)))
+    if (isTool && given.some(({ action }) => !APPROVAL_ACTIONS.some(({ id }) => id === action?.toLowerCase())))
       refuse(context, 'Answer a call with approve, deny or changes.', key);
   }
 }
@@ -86,6 +86,15 @@ function oneOrMore<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.preprocess(
     (value) => (isBlank(value) || Array.isArray(value) ? value : [value]),
     listOf(item, 'Write a list.'),
+  );
+}
+
+/** Read as if it were left out, a key with no value would drop a check, or let a real call through. */
+function filledIn<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z.preprocess(
+    (value, context) =>
+      value === null ? refuse(context, 'Write one, or remove the key.') : value === '' ? [value] : value,
+    oneOrMore(item),
   );
 }
 

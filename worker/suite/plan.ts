@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { scriptsOf } from '../../activities/builder/reach.ts';
 import { refuseUnseen } from '../../activities/builder/review.ts';
@@ -8,7 +9,7 @@ import type { SuitePlan, SuiteStore } from '../../activities/suite/store.ts';
 import { type Agent, loadAgent, requireVariables } from '../../client/agent/load.ts';
 import { readText } from '../../client/agent/read-text.ts';
 import { definitionDigest } from '../../client/agent/shipped-files.ts';
-import { UserError } from '../../domain/errors.ts';
+import { hasCode, messageOf, UserError } from '../../domain/errors.ts';
 import { parseCases, TESTS_FILE } from '../../domain/suite/cases.ts';
 
 /** A test uses none of these, so it needs none of their variables. */
@@ -38,7 +39,12 @@ export function readPlan(reference: string): SuitePlan {
 /** The plan is written last, so a suite that has one has its snapshot too. */
 export async function beginSuite(reference: string, store: SuiteStore, signal: AbortSignal): Promise<SuitePlan> {
   const plan = readPlan(reference);
-  await takeSnapshot(plannedAgent(plan), store, signal);
+  await takeSnapshot(plannedAgent(plan), store, signal).catch(async (error) => {
+    await rm(store.copies, { recursive: true, force: true });
+    throw hasCode(error, 'EACCES', 'ENOENT', 'ENOSPC')
+      ? new UserError(`Cannot copy the agent's folder: ${messageOf(error)}. Mend that, and run the tests again.`)
+      : error;
+  });
   // Its build session may have written a script while the copy was being made.
   refuseUnseen(plannedAgent(plan), scriptsOf);
   store.write('plan', plan);
