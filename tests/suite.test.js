@@ -232,6 +232,15 @@ test('on Codex too nothing outside the copy is touched, the workdir included, an
   await expectNothingLeft();
 });
 
+test('an engine whose own tools cannot be held back is tested only if each case permits everything', async () => {
+  const agent = withCases({ engine: 'acp:gemini', allow: '*' }, [{ input: 'a', permit: '*' }, { input: 'b' }]);
+  const { code, stderr } = await t.sandbox.cli(['test', agent.folder]);
+  expect(stderr).toMatch(
+    /^agentkit: \S+tests.yaml:3: acp:gemini acts with tools of its own.*add permit: "\*" to this case.\n$/,
+  );
+  expect(code).toBe(1);
+});
+
 const writing = (path) => calling([['Write', { file_path: path, content: 'Written.' }]]);
 const EXAMPLE_SCRIPTS = {
   'daily-report': writing('reports/today.md'),

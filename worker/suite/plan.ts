@@ -9,8 +9,9 @@ import type { SuitePlan, SuiteStore } from '../../activities/suite/store.ts';
 import { type Agent, loadAgent, requireVariables } from '../../client/agent/load.ts';
 import { readText } from '../../client/agent/read-text.ts';
 import { definitionDigest } from '../../client/agent/shipped-files.ts';
+import { problemsError } from '../../domain/agent/problems.ts';
 import { hasCode, messageOf, UserError } from '../../domain/errors.ts';
-import { parseCases, TESTS_FILE } from '../../domain/suite/cases.ts';
+import { parseCases, TESTS_FILE, type TestCase } from '../../domain/suite/cases.ts';
 
 /** A test uses none of these, so it needs none of their variables. */
 const UNUSED_KEYS = /^(triggers|notify|report|interfaces)\b/;
@@ -27,12 +28,14 @@ export function readPlan(reference: string): SuitePlan {
   const file = join(agent.folder, TESTS_FILE);
   const source = readText(file);
   if ('problem' in source) throw new UserError(`${file} ${source.problem}`);
+  const cases = parseCases(source.text, file, Object.keys(agent.spec.tools));
+  if (engineFor(agent).ownTools === 'unchecked') requirePermits(agent, file, cases);
   return {
     name: `${agent.spec.name}-test-${randomBytes(4).toString('hex')}`,
     digest: definitionDigest(agent.folder),
     specFile: agent.file,
     texts,
-    cases: parseCases(source.text, file, Object.keys(agent.spec.tools)),
+    cases,
   };
 }
 
@@ -54,6 +57,12 @@ export async function beginSuite(reference: string, store: SuiteStore, signal: A
 /** The agent as it was when the suite began, whatever has been saved since. */
 export function plannedAgent({ specFile, texts }: SuitePlan): Agent {
   return loadTestable(specFile, (path) => (texts[path] === undefined ? readText(path) : { text: texts[path] }));
+}
+
+function requirePermits({ spec }: Agent, file: string, cases: TestCase[]): void {
+  const message = `${spec.engine} acts with tools of its own, which a test cannot hold back. To let them really run, add permit: "*" to this case.`;
+  const problems = cases.filter(({ permit }) => !permit.includes('*')).map(({ line }) => ({ line, key: '', message }));
+  if (problems.length > 0) throw problemsError(file, problems);
 }
 
 function loadTestable(reference: string, read: typeof readText): Agent {
