@@ -1,7 +1,7 @@
-import { ApplicationFailure, heartbeat } from '@temporalio/activity';
+import { ApplicationFailure, activityInfo, heartbeat } from '@temporalio/activity';
 import { ownersHoldOn } from '../client/agent/holds.ts';
 import { addUsage } from '../client/agent/usage.ts';
-import { hasCode, messageOf } from '../domain/errors.ts';
+import { hasCode, isDiskFull, messageOf } from '../domain/errors.ts';
 import {
   CANCELLED,
   type Ending,
@@ -175,8 +175,14 @@ export class RunWork {
       if (error instanceof ApplicationFailure) throw error;
       // These pass. The work itself has already retried all else that is worth retrying.
       const passing =
-        stopTurn.aborted || error instanceof UndeliveredError || hasCode(error, 'ENOSPC', 'EDQUOT', 'EMFILE');
-      throw ApplicationFailure.create({ message: journal.mask(messageOf(error)), nonRetryable: !passing });
+        stopTurn.aborted || error instanceof UndeliveredError || isDiskFull(error) || hasCode(error, 'EMFILE');
+      // Ever more slowly, so that the attempts outlast a full disk by days.
+      const nextRetryDelay = isDiskFull(error) ? 1000 * activityInfo().attempt : undefined;
+      throw ApplicationFailure.create({
+        message: journal.mask(messageOf(error)),
+        nonRetryable: !passing,
+        nextRetryDelay,
+      });
     } finally {
       clearInterval(beat);
       if (!run.working && !stopTurn.aborted) {

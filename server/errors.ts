@@ -3,6 +3,7 @@ import { AlreadySettledError } from '../client/cards/cards.ts';
 import {
   BacklogFullError,
   ConflictError,
+  isDiskFull,
   messageOf,
   NotFoundError,
   TooLargeError,
@@ -42,6 +43,7 @@ export function explain(error: Error & { status?: number; type?: string }): [num
   if (error instanceof ConflictError) return [409, error.message];
   if (error instanceof BacklogFullError) return [429, error.message];
   if (error instanceof TooLargeError) return [413, error.message];
+  if (isDiskFull(error)) return [507, "The agent's disk is full. Free some space there, and send this again."];
   if (error instanceof UserError || (error.status ?? 500) < 500) return [error.status ?? 400, error.message];
   return [500, "Something went wrong here. The agent's log says what."];
 }

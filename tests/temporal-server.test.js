@@ -76,6 +76,19 @@ test.each(['serverPid', 'keeperPid'])('a call made after kill -9 of %s reaches a
   expect(await statusOf(temporal, 'accepted')).toBe('RUNNING');
 });
 
+test('workers that start while the server is being restarted wait for it', async () => {
+  const { TemporalWorkers } = await import('../worker/temporal-workers.ts');
+  const home = await newHome();
+  const temporal = await home.connect();
+  const oldServer = home.serverPid();
+  process.kill(oldServer, 'SIGKILL');
+  await until(() => !isAlive(oldServer));
+  const workers = await TemporalWorkers.connect(temporal, { warn() {} });
+  onCleanup(() => workers.close());
+
+  expect(await statusOf(workers, 'agentkit/key')).toBe('RUNNING');
+});
+
 test('the server lingers for the next process, and one that arrives as it stops gets a new one', async () => {
   const home = await newHome({ env: { AGENTKIT_TEMPORAL_LINGER: '1' } });
   const first = await home.connect();

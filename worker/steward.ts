@@ -1,3 +1,4 @@
+import { statfs } from 'node:fs/promises';
 import { probeModel, probeTools } from '../activities/probes.ts';
 import type { Workbench } from '../activities/workbench.ts';
 import { holdOn, outageOf, setOutage } from '../client/agent/holds.ts';
@@ -49,6 +50,15 @@ export class Steward {
     this.unlessBusy('definition', () => this.tendDefinition());
     this.unlessBusy('hold', () => this.tendHold());
     this.unlessBusy('outage', () => this.probe());
+    this.unlessBusy('disk', () => this.checkDisk());
+  }
+
+  /** Said in the log, since a card would need room too. */
+  private async checkDisk(): Promise<void> {
+    const { stateFolder } = this.options.live.current;
+    const { blocks, bavail } = await statfs(stateFolder);
+    if (blocks > 0 && bavail === 0)
+      throw new Error(`It is full, so nothing can be written in ${stateFolder}. Free some space, and runs go on.`);
   }
 
   private async tendDefinition(): Promise<void> {

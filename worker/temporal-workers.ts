@@ -1,5 +1,6 @@
 import { Client } from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime, type WorkerOptions } from '@temporalio/worker';
+import pRetry from 'p-retry';
 import type { Temporal } from '../client/temporal/connect.ts';
 import { CARDS_QUEUE } from '../domain/cards/card.ts';
 import { messageOf } from '../domain/errors.ts';
@@ -7,6 +8,8 @@ import { agentQueue } from '../domain/run/activities.ts';
 import { workerIdentity } from './claim.ts';
 import { LightWorker, WORKFLOWS } from './light-worker.ts';
 import type { Log } from './log.ts';
+
+const CONNECT_RETRIES = { retries: 120, minTimeout: 250, factor: 1 };
 
 export interface RunningWorker {
   /** Rejects if the worker breaks down. */
@@ -36,7 +39,9 @@ export class TemporalWorkers {
       // We stop the engines first, and the workers after them.
       shutdownSignals: [],
     });
-    return new TemporalWorkers(temporal, await NativeConnection.connect(temporal.nativeOptions));
+    // Its calls wait out a restart of the server, but its first connect does not.
+    const connection = await pRetry(() => NativeConnection.connect(temporal.nativeOptions), CONNECT_RETRIES);
+    return new TemporalWorkers(temporal, connection);
   }
 
   pollAgent(name: string, activities: object): Promise<RunningWorker> {

@@ -1,4 +1,4 @@
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { ActivityNotFoundError, type Client, WorkflowNotFoundError } from '@temporalio/client';
 import type { RunWork } from '../activities/index.ts';
 import type { Runs } from '../client/runs/runs.ts';
 import { messageOf } from '../domain/errors.ts';
@@ -48,7 +48,7 @@ export class Watchdog {
     try {
       await handBackActivities(client, id, () => work.isWorkingOn(id));
     } catch (error) {
-      if (!(error instanceof WorkflowNotFoundError)) this.warn(error);
+      if (!(error instanceof WorkflowNotFoundError || error instanceof ActivityNotFoundError)) this.warn(error);
     }
     await this.wake(id);
     this.reviving.delete(id);

@@ -3,6 +3,9 @@ import type { EngineFailure } from './engine.ts';
 
 export const INTERRUPTED: EngineFailure = { kind: 'interrupted', message: 'The step was interrupted.' };
 
+/** The session has outgrown the model, and the engine could not shorten it. A new one is told the story from the logs. */
+export const OUTGROWN = /prompt is too long|context.(length|window)|too large to compact/i;
+
 export class EngineError extends Error {
   constructor(
     readonly kind: EngineFailure['kind'],
@@ -22,6 +25,7 @@ export function withAdvice(kind: EngineFailure['kind'], said: string, signIn: st
 
 /** For an engine that passes on only its provider's words. */
 export function kindByWords(said: string): EngineFailure['kind'] | undefined {
+  if (OUTGROWN.test(said)) return 'session-lost';
   if (/credit balance|insufficient.(quota|credit|balance|funds)|current quota|\b402\b/i.test(said)) return 'credit';
   if (/api.?key|unauthori[sz]ed|authenticat|(logged|signed) (in|out)|\b401\b/i.test(said)) return 'sign-in';
   if (/usage limit/i.test(said)) return 'usage-limit';

@@ -10,9 +10,12 @@ import type { CallResult } from '../../domain/run/events.ts';
 import type { Engine } from '../engines/engine.ts';
 import { signInFiles } from '../engines/index.ts';
 import { baseEnvironment } from '../environment.ts';
+import { LONGEST_OUTPUT, withinLimit } from './built-ins/built-in.ts';
 import { BuiltInServer } from './built-ins/serve.ts';
 import type { Catalog } from './gateway.ts';
 import { ToolServer } from './tool-server.ts';
+
+export const TOO_LONG = 'The result is too long to show. If you need the rest, use a call that reads less at a time.';
 
 export interface FoundTool {
   call: Call;
@@ -88,4 +91,13 @@ export class Toolbox {
 export function outputOf({ content, structuredContent, isError }: CallToolResult): CallResult {
   const text = content.map((block) => (block.type === 'text' ? block.text : `[${block.type}]`)).join('\n');
   return { ok: !isError, output: text || JSON.stringify(structuredContent ?? {}) };
+}
+
+/** Claude Code would put a longer result in a file that the policy keeps from the model, and show none of it. */
+export function forModel(result: CallToolResult): CallToolResult {
+  const { content, structuredContent = {}, isError } = result;
+  const { output } = outputOf(result);
+  if (Math.max(output.length, JSON.stringify(structuredContent).length) <= LONGEST_OUTPUT) return result;
+  const others = content.filter(({ type }) => type !== 'text');
+  return { content: [{ type: 'text', text: withinLimit(output, TOO_LONG) }, ...others], isError };
 }

@@ -15,10 +15,11 @@ import { BLOCKED, HOLDS_A_SECRET, NO_ONE_TO_ASK, whileWaiting } from '../prompts
 import type { RunContext } from '../run-context.ts';
 import type { StepLimits } from '../step-limits.ts';
 import { standIn } from '../suite/stand-in.ts';
+import { withinLimit } from './built-ins/built-in.ts';
 import type { BuiltInCall } from './built-ins/serve.ts';
 import { effectOf, isSameCall, type OpenCall } from './ledger.ts';
 import { textResult } from './tool-server.ts';
-import { outputOf } from './toolbox.ts';
+import { forModel, outputOf, TOO_LONG } from './toolbox.ts';
 
 type Passage = (Admission & { run: false }) | ({ run: true } & OpenCall);
 
@@ -141,7 +142,7 @@ export class TurnCalls {
     }
     const answer = typeof result === 'string' ? textResult({ ok: false, output: result }) : result;
     await passage.settle(outputOf(answer));
-    return answer;
+    return forModel(answer);
   }
 
   private async emit(tool: string, args: unknown): Promise<CallToolResult> {
@@ -193,7 +194,10 @@ export class TurnCalls {
       run: false,
       result: {
         ok,
-        output: `This call was made before the interruption and was not made again. Its result then:\n${output}`,
+        output: withinLimit(
+          `This call was made before the interruption and was not made again. Its result then:\n${output}`,
+          TOO_LONG,
+        ),
       },
     };
   }

@@ -52,10 +52,16 @@ export class RunStore {
     this.lastAccepted = Math.max(Date.now(), this.lastAccepted + 1);
     const t = new Date(this.lastAccepted).toISOString();
     writeFileSync(join(this.markers, id), '');
-    await Promise.all([
-      appendLine(this.index, indexEntry(id, t, request), { durable: true }),
-      appendLine(this.logPath(id), { t, type: 'start', ...request }, { durable: true }),
-    ]);
+    try {
+      await Promise.all([
+        appendLine(this.index, indexEntry(id, t, request), { durable: true }),
+        appendLine(this.logPath(id), { t, type: 'start', ...request }, { durable: true }),
+      ]);
+    } catch (error) {
+      // As on a full disk. Its marker would count toward the backlog for ever.
+      if (!this.find(id)) for (const path of [join(this.markers, id), this.logPath(id)]) rmSync(path, { force: true });
+      throw error;
+    }
   }
 
   /** Throws at once if the event cannot be written. */

@@ -106,6 +106,15 @@ export function calling(calls, step = 'act') {
   };
 }
 
+/** A model that, like a real one, refuses a request of over about 200,000 tokens. */
+export function withContextLimit(script) {
+  return (asked) => {
+    if (asked.body.length <= 800_000) return script(asked);
+    const message = `prompt is too long: ${Math.round(asked.body.length / 4)} tokens > 200000 maximum`;
+    return { status: 400, error: { type: 'invalid_request_error', code: 'context_length_exceeded', message } };
+  };
+}
+
 export async function submit(server, input, headers) {
   const { status, body } = await server.post('/api/runs?wait=false', { input }, headers);
   expect(status).toBe(202);

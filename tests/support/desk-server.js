@@ -9,8 +9,8 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { z } from 'zod';
 
-const { DESK, DESK_TOKEN, DESK_HTTP } = process.env;
-const say = (text) => ({ content: [{ type: 'text', text }] });
+const { DESK, DESK_TOKEN, DESK_HTTP, DESK_PADDING = 0 } = process.env;
+const say = (text) => ({ content: [{ type: 'text', text: text + '\nand more.'.repeat(DESK_PADDING / 10) }] });
 const readOnly = { readOnlyHint: true };
 
 /** A call with `hold` stays open until a file of that name exists. */

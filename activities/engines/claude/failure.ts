@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import type { EngineFailure } from '../engine.ts';
+import { OUTGROWN } from '../failure.ts';
 import type { ResultMessage } from './messages.ts';
 
 /** The second is what it says of another engine's session id. */
@@ -18,7 +19,7 @@ export function failureOf(result: ResultMessage, { apiError, resetsAt }: Omens):
   const message = `Claude Code: ${said}`;
   const status = result.api_error_status;
   if (result.subtype === 'error_max_budget_usd') return { kind: 'budget', message };
-  if (SESSION_LOST.test(said)) return { kind: 'session-lost', message };
+  if (SESSION_LOST.test(said) || OUTGROWN.test(said)) return { kind: 'session-lost', message };
   if (apiError === 'authentication_failed') {
     const advice = `On ${hostname()}, run "claude auth login" as the agent's user; or mend ANTHROPIC_API_KEY there and restart the agent.`;
     return { kind: 'sign-in', message: `${message}\n${advice}` };

@@ -38,6 +38,8 @@ export function claudeEnvironment({ spec }: Agent): Record<string, string> {
     ...engineEnvironment(VENDOR_VARIABLES, spec.env),
     ...(spec.model && { ANTHROPIC_MODEL: spec.model }),
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+    // The gateway cuts results by their characters, and no result within that limit may be taken out for its tokens.
+    MAX_MCP_OUTPUT_TOKENS: '200000',
     // The ledger must see a command end.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
     CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1',

@@ -4,6 +4,7 @@ import { SIGN_IN } from './account.ts';
 import type { TurnError } from './messages.ts';
 
 const KINDS: Record<string, EngineFailure['kind']> = {
+  contextWindowExceeded: 'session-lost',
   unauthorized: 'sign-in',
   apiKeySpendLimitExceeded: 'credit',
   projectSpendLimitExceeded: 'credit',

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import type { Lock } from '../../../client/os/lock.ts';
 import type { Places } from '../../../domain/policy/types.ts';
+import { clip } from '../../../domain/text.ts';
 
 export const LONGEST_OUTPUT = 50_000;
 
@@ -26,5 +27,6 @@ export function builtIn<Input>(tool: BuiltIn<Input>): BuiltIn<Input> {
 }
 
 export function withinLimit(output: string, advice: string): string {
-  return output.length > LONGEST_OUTPUT ? `${output.slice(0, LONGEST_OUTPUT)}\n[Cut off here. ${advice}]` : output;
+  const note = `\n[Cut off here. ${advice}]`;
+  return output.length > LONGEST_OUTPUT ? clip(output, LONGEST_OUTPUT - note.length) + note : output;
 }
