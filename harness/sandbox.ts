@@ -7,6 +7,7 @@ import { cacheFolder } from '../client/home.ts';
 import { temporalBinary } from '../client/temporal/binary.ts';
 import { AgentProcess } from './agent-process.ts';
 import { scratchEnvironment, writeFiles } from './environment.ts';
+import { signal } from './processes.ts';
 import { type Script, type ScriptedModel, startScriptedModel } from './scripted-model.ts';
 import { until } from './until.ts';
 
@@ -97,9 +98,5 @@ export class Sandbox {
 }
 
 export function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+  return signal(pid, 0);
 }
