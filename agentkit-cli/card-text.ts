@@ -47,6 +47,9 @@ export function cardText(card: Card & Partial<CardState>): string {
       status &&
       status !== 'pending' &&
       `It was ${describeSettlement({ status, at, decision })}.${decision?.note ? `\nNote: ${decision.note}` : ''}`,
+    card.sending && `That answer is on its way to ${card.agent}, whose own card decides.`,
+    card.unused && `The answer "${card.unused.action}" that ${card.unused.by} gave here was not used.`,
+    card.remote?.refusal && `The last answer could not be used. ${card.remote.refusal}`,
     decision?.input && `Edited to\n${fields(decision.input)}`,
     outcome && `Outcome: ${outcome.status.replace('_', ' ')}. ${outcome.detail}`,
   ]

@@ -104,6 +104,11 @@ export function program(): Command {
         .default(4717),
     )
     .option('--host <host>', 'the address to listen on', '127.0.0.1')
+    .option('--remote', 'also serve HTTPS, for phones and for agents that report in')
+    .option('--remote-port <port>', 'its port', wholeNumber(0, 65_535), 4718)
+    .option('--remote-host <host>', 'its address', '0.0.0.0')
+    .option('--cert <file>', 'your own certificate for it, in place of a self-signed one')
+    .option('--key <file>', "that certificate's key")
     .option('--json', 'print log lines as JSON, one a line')
     .action(lazily(() => import('./commands/serve.ts'), 'serve'));
 

@@ -3,22 +3,29 @@ import { hostname } from 'node:os';
 import { parse as parseCookies } from 'cookie';
 import type { Request, RequestHandler, Response } from 'express';
 import type { Sender } from '../client/cards/cards.ts';
+import { isLoopback } from '../client/os/loopback.ts';
 import { type Identity, identify, identifyViewer, type Role } from '../client/tokens.ts';
 import { HttpError } from './errors.ts';
 
 export const SIGN_IN_COOKIE = 'agentkit';
+/** What proxies and tunnels add. */
+const PROXIED = /^(forwarded|via|x-forwarded-.*|x-original-.*|x-real-ip|(true-)?client-ip|cf-.*|tailscale-.*)$/;
 
 /** Keeps web pages out: neither another site's requests nor a name that was re-pointed at this machine get through. */
-export function sameSiteOnly(boundTo: string): RequestHandler {
+export function sameSiteOnly(boundTo: string, isCertified?: (name: string) => boolean): RequestHandler {
   const extra = process.env.AGENTKIT_ALLOWED_HOSTS?.split(',') ?? [];
   const names = new Set(['localhost', boundTo, hostname(), ...extra].map((name) => name.trim().toLowerCase()));
   return (request, _response, next) => {
     const name = hostOf(request);
-    if (!isIP(name) && !names.has(name)) {
+    if (!isIP(name) && !names.has(name) && !(request.secure && isCertified?.(name))) {
       throw new HttpError(403, `The host "${name}" is not allowed. If it is yours, add it to AGENTKIT_ALLOWED_HOSTS.`);
     }
     const origin = request.get('origin');
-    if (origin !== undefined && URL.parse(origin)?.host !== request.get('host')?.toLowerCase()) {
+    const from = URL.parse(origin ?? '');
+    // Behind a TLS proxy the page is on https and we are not, so only the reverse tells of another site.
+    const isOurs =
+      from?.host === request.get('host')?.toLowerCase() && (!request.secure || from?.protocol === 'https:');
+    if (origin !== undefined && !isOurs) {
       throw new HttpError(403, 'Requests from other sites are refused.');
     }
     next();
@@ -64,7 +71,15 @@ export function bearerToken(request: Request): string | undefined {
   return /^Bearer +(.+)$/i.exec(request.get('authorization') ?? '')?.[1];
 }
 
-export function hostOf(request: Request): string {
+export function isFromThisMachine(request: Request): boolean {
+  return (
+    isLoopback(request.socket.remoteAddress ?? '') &&
+    isLoopback(hostOf(request)) &&
+    !Object.keys(request.headers).some((name) => PROXIED.test(name))
+  );
+}
+
+function hostOf(request: Request): string {
   return (request.hostname ?? '').toLowerCase().replace(/^\[|\]$/g, '');
 }
 

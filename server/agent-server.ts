@@ -55,5 +55,5 @@ export async function serveAgent({
   app.use(noSuchRoute, errorsAsJson(log));
 
   const listener = await listen(app, address);
-  return { ...listener, signInUrl: listener.url + owner.signInPath };
+  return { ...listener, signInUrl: listener.url + owner.newSignInPath() };
 }

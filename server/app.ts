@@ -27,7 +27,7 @@ export function newApp(): Express {
 /** The pages and all that they call, which an agent's own server and the manager have in common. */
 export function ownerRoutes({ directory, inbox, client, temporal }: OwnerOptions): {
   router: Router;
-  signInPath: string;
+  newSignInPath(): string;
 } {
   const signIn = signInRoutes();
   const router = Router().use(
@@ -37,5 +37,5 @@ export function ownerRoutes({ directory, inbox, client, temporal }: OwnerOptions
     agentRoutes(directory, inbox),
     temporalUiRoutes(temporal),
   );
-  return { router, signInPath: signIn.path };
+  return { router, newSignInPath: signIn.newLink };
 }

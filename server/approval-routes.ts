@@ -1,6 +1,7 @@
 import { Router } from 'express';
 import * as z from 'zod';
 import type { Agent } from '../client/agent/load.ts';
+import type { Cards, Sender } from '../client/cards/cards.ts';
 import { Grants } from '../client/cards/grants.ts';
 import type { Inbox } from '../client/cards/inbox.ts';
 import type { RunStore } from '../client/runs/store.ts';
@@ -40,12 +41,8 @@ export function approvalRoutes(agent: Agent, inbox: Inbox, store: RunStore): Rou
   });
 
   router.post('/api/approvals/:id', async (request, response) => {
-    const { allow: yes, ...rest } = parse(decisionBody, request.body ?? {});
-    await inbox.cards
-      .answer(request.params.id, { ...rest, action: yes ? APPROVE : 'deny' }, senderOf(request, response))
-      .catch((error) => {
-        throw error instanceof NotFoundError ? new ConflictError(error.message) : error;
-      });
+    const decision = parse(decisionBody, request.body ?? {});
+    await answerApproval(inbox.cards, request.params.id, decision, senderOf(request, response));
     response.json({ ok: true });
   });
 
@@ -59,4 +56,16 @@ export function approvalRoutes(agent: Agent, inbox: Inbox, store: RunStore): Rou
   });
 
   return router;
+}
+
+/** As in the original, an unknown id is a conflict, like one that is settled. */
+export async function answerApproval(
+  cards: Cards,
+  id: string,
+  { allow: yes, ...rest }: z.output<typeof decisionBody>,
+  sender: Sender,
+): Promise<void> {
+  await cards.answer(id, { ...rest, action: yes ? APPROVE : 'deny' }, sender).catch((error) => {
+    throw error instanceof NotFoundError ? new ConflictError(error.message) : error;
+  });
 }

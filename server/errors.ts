@@ -36,9 +36,10 @@ export function errorsAsJson(log: Log): ErrorRequestHandler {
   };
 }
 
-export function explain(error: Error & { status?: number; type?: string }): [number, string] {
+export function explain(error: Error & { status?: number; type?: string; limit?: number }): [number, string] {
   if (error.type === 'entity.parse.failed') return [400, `The body must be a JSON object: ${error.message}`];
-  if (error.type === 'entity.too.large') return [413, 'The body is over the limit of 2 MB.'];
+  if (error.type === 'entity.too.large')
+    return [413, `The body is over the limit of ${Math.round((error.limit ?? 0) / 1024 ** 2)} MB.`];
   if (error instanceof NotFoundError) return [404, error.message];
   if (error instanceof ConflictError) return [409, error.message];
   if (error instanceof BacklogFullError) return [429, error.message];

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { hasCode, messageOf, UserError } from '../domain/errors.ts';
 
@@ -13,16 +14,22 @@ export interface Listener {
   close(): void;
 }
 
-export async function listen(app: RequestListener, { host, port }: Address): Promise<Listener> {
-  const server = createServer({ keepAliveTimeout: 65_000 }, app);
+/** Speaks HTTPS if it is given a certificate. */
+export async function listen(
+  app: RequestListener,
+  { host, port }: Address,
+  tls?: { cert: string; key: string },
+): Promise<Listener> {
+  const options = { keepAliveTimeout: 65_000, ...tls };
+  const server = tls ? createSecureServer(options, app) : createServer(options, app);
   await once(server.listen(port, host), 'listening').catch((error) => {
     const cause = hasCode(error, 'EADDRINUSE') ? 'another program is using it' : messageOf(error);
     throw new UserError(
-      `Cannot listen on port ${port} of ${host}: ${cause}. Choose another port with --port or in agent.yaml.`,
+      `Cannot listen on port ${port} of ${host}: ${cause}. Choose another port with ${tls ? '--remote-port' : '--port or in agent.yaml'}.`,
     );
   });
   return {
-    url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    url: `${tls ? 'https' : 'http'}://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     close: () => server.close().closeAllConnections(),
   };
 }

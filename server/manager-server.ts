@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
 import type { Directory } from '../client/agent/directory.ts';
 import { Inbox } from '../client/cards/inbox.ts';
+import { Reports } from '../client/report/reports.ts';
 import type { Temporal } from '../client/temporal/connect.ts';
 import { Builder } from '../worker/builder/builder.ts';
 import type { Defer } from '../worker/clean-up.ts';
@@ -13,10 +14,13 @@ import { errorsAsJson, noSuchRoute } from './errors.ts';
 import type { Address } from './listen.ts';
 import { type Listener, listen } from './listen.ts';
 import { Metrics } from './metrics.ts';
+import { connectRoutes } from './remote/connect-routes.ts';
+import { type Remote, type RemoteOptions, serveRemotely } from './remote/remote.ts';
+import { reportRoutes } from './report-routes.ts';
 
 export interface ManagerOptions {
   directory: Directory;
-  address: Address;
+  address: Address & RemoteOptions;
   client: Client;
   temporal: Temporal;
   log: Log;
@@ -25,6 +29,8 @@ export interface ManagerOptions {
 export interface Manager extends Listener {
   signInUrl: string;
   builder: Builder;
+  newSignInPath(): string;
+  remote: Remote | undefined;
   /** Counts an agent of this process in the metrics, and stands in as its page until it has its own. */
   welcome(resident: Resident, defer: Defer): void;
 }
@@ -35,17 +41,31 @@ export async function serveManager({ directory, address, client, temporal, log }
   const metrics = new Metrics(inbox);
   const owner = ownerRoutes({ directory, inbox: inbox, client, temporal });
   const builder = new Builder(temporal);
-  const app = newApp().use(sameSiteOnly(address.host));
+  let remote: Remote | undefined;
+  const reports = new Reports(client, inbox, () => remote?.urls()[0]);
+  directory.reporting = () => reports.presences();
+  const app = newApp().use(sameSiteOnly(address.host, (name) => Boolean(remote?.isCertified(name))));
   app.get('/api/health', (_request, response) => {
     response.json({ ok: true });
   });
+  app.use(connectRoutes({ ...owner, remote: () => remote }), reportRoutes(reports, inbox.cards));
   app.use(owner.router, builderRoutes(builder), metrics.routes(), noSuchRoute, errorsAsJson(log));
 
   const listener = await listen(app, address);
+  remote = await serveRemotely(app, address).catch((error) => {
+    listener.close();
+    throw error;
+  });
   return {
-    ...listener,
+    url: listener.url,
     builder,
-    signInUrl: listener.url + owner.signInPath,
+    remote,
+    newSignInPath: owner.newSignInPath,
+    close() {
+      listener.close();
+      remote?.close();
+    },
+    signInUrl: listener.url + owner.newSignInPath(),
     welcome(resident, defer) {
       defer(metrics.add(resident));
       resident.page = listener.url;

@@ -16,20 +16,24 @@ const MADE_BY_LINK = /^browser-[0-9a-f]{6}$/;
 const pastedToken = z.object({ token: z.string('give the token as text').trim() });
 
 /**
- * Signs a browser in, by a pasted owner token or by the link at `path`.
- * The link works once and briefly, because it is printed and so ends up in logs.
+ * Signs a browser in, by a pasted owner token or by a link whose path `newLink` gives.
+ * A link works once and briefly, because it is printed and so ends up in logs.
  */
-export function signInRoutes(): { path: string; router: Router } {
-  const code = randomBytes(24).toString('base64url');
-  let validUntil = Date.now() + LINK_VALID_MS;
+export function signInRoutes(): { newLink(): string; router: Router } {
+  const validUntil = new Map<string, number>();
+  const newLink = (): string => {
+    const code = randomBytes(24).toString('base64url');
+    validUntil.set(digest(code), Date.now() + LINK_VALID_MS);
+    return `/sign-in?code=${code}`;
+  };
   const router = Router();
 
   router.get('/sign-in', (request, response, next) => {
-    if (digest(request.query.code) !== digest(code) || Date.now() > validUntil) {
+    if (Date.now() > (validUntil.get(digest(request.query.code)) ?? 0)) {
       if (request.accepts('json', 'html') === 'html') return sendApp(request, response.status(401), next);
       throw new HttpError(401, 'This sign-in link has been used or has expired. Start the agent again for a new one.');
     }
-    validUntil = 0;
+    validUntil.delete(digest(request.query.code));
     const token = createToken({ name: `browser-${randomBytes(3).toString('hex')}`, role: 'owner' });
     // The page keeps it in storage that only this port can read. A fragment is sent to no server.
     keepViewKey(response, token).redirect(`/#token=${token}`);
@@ -56,12 +60,13 @@ export function signInRoutes(): { path: string; router: Router } {
     response.clearCookie(SIGN_IN_COOKIE).json({ ok: true });
   });
 
-  return { path: `/sign-in?code=${code}`, router };
+  return { newLink, router };
 }
 
 function keepViewKey(response: Response, token: string): Response {
   return response.cookie(SIGN_IN_COOKIE, viewKeyOf(token), {
     httpOnly: true,
+    secure: response.req.secure,
     sameSite: 'strict',
     maxAge: COOKIE_KEPT_MS,
   });

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../client/agent/load.ts';
 import { tryLock, waitForLock } from '../client/os/lock.ts';
@@ -9,7 +10,7 @@ import { UserError } from '../domain/errors.ts';
 import type { Run, RunEvent } from '../domain/run/events.ts';
 import { claimName, folderLockPath, standbyLockPath } from './claim.ts';
 import { type Defer, withCleanUp } from './clean-up.ts';
-import type { Host } from './host.ts';
+import type { AgentEvents, Host } from './host.ts';
 import { LiveAgent } from './live-agent.ts';
 import type { Log } from './log.ts';
 import { watchForManager } from './managers.ts';
@@ -117,18 +118,15 @@ export class Attendant {
 
     this.workers ??= import('./temporal-workers.ts').then((module) => module.TemporalWorkers.connect(temporal, log));
     const [{ hostAgent }, workers] = await Promise.all([import('./host.ts'), this.workers]);
-    const host = await hostAgent(
-      {
-        live: new LiveAgent(agent, log),
-        lock,
-        workers,
-        runs,
-        log,
-        canAsk: await watchForManager(temporal, defer),
-        only: shift.runs,
-      },
-      defer,
-    );
+    const live = new LiveAgent(agent, log);
+    const events: AgentEvents = new EventEmitter();
+    const isSeen = await watchForManager(temporal, defer);
+    const canAsk = (): boolean => isSeen() || live.current.spec.report !== undefined;
+    const host = await hostAgent({ live, lock, workers, runs, log, events, canAsk, only: shift.runs }, defer);
+    if (agent.spec.report) {
+      const { startReporting } = await import('./report/index.ts');
+      startReporting({ live, store: runs.store, client: workers.client, backlog: host.backlog, events, log }, defer);
+    }
     // Most runs raise no card, and are spared a second worker's start.
     await Promise.race([
       untilRelieved(agent, host, signal),

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Agent } from '../client/agent/load.ts';
+import { remoteAddress } from '../client/agent/presence.ts';
 import { type Lock, waitForLock } from '../client/os/lock.ts';
 import { Runs } from '../client/runs/runs.ts';
 import { RunStore } from '../client/runs/store.ts';
@@ -14,6 +15,7 @@ import { LiveAgent } from './live-agent.ts';
 import type { Log } from './log.ts';
 import { watchForManager } from './managers.ts';
 import { startNotifier } from './notify/notifier.ts';
+import { startReporting } from './report/index.ts';
 import type { Backlog } from './scheduler.ts';
 import type { TemporalWorkers } from './temporal-workers.ts';
 import { startTriggers } from './triggers/index.ts';
@@ -86,7 +88,12 @@ export class Resident {
     const canAsk = (): boolean =>
       isSeen() || live.current.spec.report !== undefined || live.current.spec.notify.length > 0;
     this.host = await hostAgent({ live, lock, workers, runs, log, events, canAsk }, defer);
-    defer(startNotifier({ live, host: this.host, events, client: workers.client, page: () => this.page, log }).stop);
+    const { backlog } = this.host;
+    const { client } = workers;
+    const reporter = startReporting({ live, store: runs.store, client, backlog, events, page: this.page, log }, defer);
+    // A message is read on a phone, which cannot open an address on loopback.
+    const page = (): string | undefined => remoteAddress(temporal) ?? reporter()?.page ?? this.page;
+    defer(startNotifier({ live, host: this.host, events, client, page, log }).stop);
 
     let triggers = startTriggers({ agent: live.current, runs, log });
     defer(() => triggers.stop());
@@ -94,7 +101,6 @@ export class Resident {
       await triggers.stop();
       triggers = startTriggers({ agent, runs, log });
     });
-    const { backlog } = this.host;
     await Announcer.start({ live, temporal, url: this.page, backlog, log }, defer);
     return this.host;
   }

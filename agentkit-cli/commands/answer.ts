@@ -1,5 +1,6 @@
 import { Cards } from '../../client/cards/cards.ts';
 import { writtenAnswer } from '../../domain/cards/answer.ts';
+import type { CardView } from '../../domain/cards/card.ts';
 import { messageOf, UserError } from '../../domain/errors.ts';
 import { parse } from '../../domain/validate.ts';
 import { TemporalWorkers } from '../../worker/temporal-workers.ts';
@@ -30,12 +31,17 @@ export async function answer(ids: string[], { input, value, ...rest }: AnswerOpt
     const problems: string[] = [];
     for (const id of ids) {
       await cards.answer(id, written, sender).then(
-        ({ card, run }) => print(run ? `${id}: run ${run} will ask again.` : `${id}: ${card.decision?.action}`),
+        ({ card, run }) => print(`${id}: ${run ? `run ${run} will ask again.` : whatCameOf(card)}`),
         (error) => problems.push(messageOf(error)),
       );
     }
     if (problems.length > 0) throw new UserError(problems.join('\n'));
   });
+}
+
+function whatCameOf({ agent, decision, sending }: CardView): string {
+  if (!decision) return `${agent} will ask again after its next check-in.`;
+  return sending ? `${decision.action}, sending to ${agent}` : decision.action;
 }
 
 function parseInput(text: string): unknown {

@@ -3,18 +3,21 @@ import { basename, dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Directory } from '../../client/agent/directory.ts';
 import type { Agent } from '../../client/agent/load.ts';
-import { managerLockPath } from '../../client/agent/presence.ts';
+import { managerLockPath, remoteAddressPath } from '../../client/agent/presence.ts';
 import { findSpecFile } from '../../client/agent/spec-file.ts';
+import { writeJson } from '../../client/os/json-file.ts';
 import { waitForLock } from '../../client/os/lock.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { reachedAt } from '../../server/listen.ts';
 import { type Manager, serveManager } from '../../server/manager-server.ts';
+import type { RemoteOptions } from '../../server/remote/remote.ts';
 import { loadRunnable } from '../../worker/live-agent.ts';
 import { about, type Log } from '../../worker/log.ts';
 import { announceManager } from '../../worker/managers.ts';
 import { superviseBuilt } from '../builder/supervisor.ts';
 import { type Premises, reside, untilAborted, withPremises } from '../hosting.ts';
 import { stderrLog } from '../output.ts';
+import { announceRemote } from '../remote-access.ts';
 
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 30_000;
@@ -31,7 +34,7 @@ interface Household {
 /** The manager, and the agents given to it, in the foreground until it is told to stop. */
 export async function serve(
   references: string[],
-  options: { port: number; host: string; json?: boolean },
+  options: { port: number; host: string; json?: boolean } & RemoteOptions,
 ): Promise<void> {
   // A mistyped path is the command's fault, and not an agent's.
   const files = new Set(references.map(findSpecFile));
@@ -44,11 +47,15 @@ export async function serve(
     defer(manager.close);
     // A second manager of the home waits here, and takes over from the first.
     waitForLock(managerLockPath(temporal), { signal: stopping }).then(
-      (lock) => stopping.addEventListener('abort', lock.release),
+      (lock) => {
+        stopping.addEventListener('abort', lock.release);
+        writeJson(remoteAddressPath(temporal), { url: manager.remote?.urls()[0] }, { durable: false });
+      },
       () => {},
     );
     void announceManager(temporal, stopping);
     log.info(`manager: ${manager.url}`);
+    await announceRemote(manager, log, options);
     log.info(`sign in: ${reachedAt('127.0.0.1', manager.signInUrl)}`);
 
     const household: Household = { premises, manager, directory, ports: new Map(), log };

@@ -14,6 +14,8 @@ const LIST_PATIENCE_MS = 2000;
 export class Directory {
   /** Why the agent in a folder could not start, as far as this process has tried. */
   readonly failures = new Map<string, string>();
+  /** The agents that check in, if this is a manager's directory. */
+  reporting: () => Promise<Presence[]> = async () => [];
   private readonly opened = new Map<string, { agent: LocalAgent; born: number }>();
   private published: Presence[] = [];
 
@@ -24,7 +26,9 @@ export class Directory {
 
   async list(): Promise<AgentView[]> {
     const views = new Map<string, AgentView>();
-    for (const presence of await this.elsewhere()) views.set(presence.name, viewOf(presence, false));
+    const [elsewhere, reporting] = await Promise.all([this.elsewhere(), this.reporting()]);
+    for (const presence of elsewhere) views.set(presence.name, viewOf(presence, false));
+    for (const presence of reporting) views.set(presence.name, { ...viewOf(presence, false), reporting: true });
     // A build session has its own page.
     const local = this.local().filter(({ known }) => !isBuildSession(known));
     for (const agent of local) {

@@ -5,7 +5,9 @@ import { type AgentProfile, PRESENCE_RENEWED_MS, type Presence } from '../../dom
 import { clip } from '../../domain/text.ts';
 import { digest } from '../digest.ts';
 import { privateFolder } from '../home.ts';
+import { readJson } from '../os/json-file.ts';
 import type { Temporal } from '../temporal/connect.ts';
+import { discardRun, postMemo } from '../temporal/memo-record.ts';
 import { isLocked } from '../temporal/probes.ts';
 import type { Agent } from './load.ts';
 
@@ -25,26 +27,15 @@ export function presenceFiles(stateFolder: string): { record: string; lock: stri
   return { record: join(stateFolder, 'presence.json'), lock: join(stateFolder, 'presence.lock') };
 }
 
-/** The record for other hosts: the memo of a workflow that never begins, and so costs no worker anything. */
-export async function publishPresence(client: Client, presence: Presence): Promise<string> {
-  const { firstExecutionRunId } = await client.workflow.start(PRESENCE_WORKFLOW, {
-    workflowId: PREFIX + presence.name,
-    workflowIdConflictPolicy: 'TERMINATE_EXISTING',
-    taskQueue: PRESENCE_WORKFLOW,
-    // An agent that has been gone for this long drops off the list.
-    startDelay: '30 days',
-    // This counts from now, and not from the end of the delay.
-    workflowExecutionTimeout: '30 days',
-    // The details may quote a rule.
-    memo: { presence: { ...presence, problem: presence.problem && 'Its agent.yaml has a broken edit.' } },
-  });
-  return firstExecutionRunId;
+/** The record for other hosts. An agent that has been gone for 30 days drops off the list. */
+export function publishPresence(client: Client, presence: Presence): Promise<string> {
+  // The details may quote a rule.
+  const memo = { presence: { ...presence, problem: presence.problem && 'Its agent.yaml has a broken edit.' } };
+  return postMemo(client, { type: PRESENCE_WORKFLOW, id: PREFIX + presence.name, keptFor: '30 days' }, memo);
 }
 
-/** Replaced records would bury the runs in Temporal's lists. */
-export async function discardPresence(client: Client, name: string, runId: string): Promise<void> {
-  const workflowExecution = { workflowId: PREFIX + name, runId };
-  await client.workflowService.deleteWorkflowExecution({ namespace: client.options.namespace, workflowExecution });
+export function discardPresence(client: Client, name: string, runId: string): Promise<void> {
+  return discardRun(client, PREFIX + name, runId);
 }
 
 export async function publishedPresences(client: Client): Promise<Presence[]> {
@@ -66,4 +57,14 @@ export function managerLockPath({ address, namespace }: Temporal): string {
 /** Whether a manager of this home shows the namespace's cards. */
 export function isManagerUp(temporal: Temporal): boolean {
   return isLocked(managerLockPath(temporal), { shared: true });
+}
+
+/** Beside the manager's lock, and written by its holder. */
+export function remoteAddressPath(temporal: Temporal): string {
+  return `${managerLockPath(temporal)}.json`;
+}
+
+/** Where other devices reach this home's manager, while it is up with `--remote`. */
+export function remoteAddress(temporal: Temporal): string | undefined {
+  return isManagerUp(temporal) ? readJson<{ url?: string }>(remoteAddressPath(temporal))?.url : undefined;
 }

@@ -28,11 +28,14 @@ export function usageOn(stateFolder: string, day: string): DayUsage {
 
 /** The last days up to today, oldest first. */
 export function recentUsage(stateFolder: string, days = 30): (DayUsage & { day: string })[] {
+  return recentDays(days).map((day) => ({ day, ...usageOn(stateFolder, day) }));
+}
+
+export function recentDays(days = 30): string[] {
   const today = Date.parse(localDay());
-  return Array.from({ length: days }, (_, index) => {
-    const day = new Date(today - (days - 1 - index) * DAY_MS).toISOString().slice(0, 10);
-    return { day, ...usageOn(stateFolder, day) };
-  });
+  return Array.from({ length: days }, (_, index) =>
+    new Date(today - (days - 1 - index) * DAY_MS).toISOString().slice(0, 10),
+  );
 }
 
 /** Appends, because replacing a file waits for the disk, and this happens at every step. */

@@ -42,6 +42,7 @@ export async function readAttachment(
   }
   const content = Buffer.concat(pieces);
   if (describeAttachment(attachment.name, content).sha256 === attachment.sha256) return { ...attachment, content };
+  if (card.remote) throw new NotFoundError(`${card.agent} has not sent "${attachment.name}" yet. Try again soon.`);
   throw new NotFoundError(`Temporal no longer holds the attachment "${attachment.name}".`);
 }
 

@@ -17,12 +17,15 @@ import {
 import { CARD_LIMITS } from '../../domain/cards/content.ts';
 import { describeSettlement, viewOf } from '../../domain/cards/view.ts';
 import { ConflictError, NotFoundError, TooLargeError, UserError } from '../../domain/errors.ts';
+import { requestAgain } from '../report/ask-again.ts';
 import { askAgain } from '../runs/workflow.ts';
 import { readStart } from '../temporal/read-start.ts';
 
 export interface Sender {
   by: string;
   via: string;
+  /** For an answer that was first given elsewhere: the id that it has there. */
+  id?: string;
 }
 
 export interface Answered {
@@ -64,14 +67,16 @@ export class Cards {
     const at = new Date().toISOString();
     const card = await this.asMade(id);
     if (written.action === ASK_AGAIN) return this.askAgain(id);
-    const decision: Decision = { ...answerTo(card, written), ...sender, card: id, id: randomUUID(), at };
+    const decision: Decision = { ...answerTo(card, written), ...sender, card: id, id: sender.id ?? randomUUID(), at };
     if (decision.input && card.call) await checkEdit(decision.input, card.call.inputSchema);
 
     await this.client.workflow.getHandle(id).signal(DECIDE_SIGNAL, decision).catch(unlessGone);
-    const settlement = await this.settlement(id);
-    this.onSettled(settlement);
-    if (settlement.decision?.id !== decision.id) throw new AlreadySettledError(viewOf(card, settlement), settlement);
-    return { card: viewOf(card, settlement) };
+    const own = await this.settlement(id);
+    this.onSettled(own);
+    const update = card.remote && (await this.latestUpdate(id));
+    const settlement = update?.confirmed ?? own;
+    if (settlement.decision?.id !== decision.id) throw new AlreadySettledError(viewOf(card, own, update), settlement);
+    return { card: viewOf(card, own, update) };
   }
 
   /** Resolves when the card is settled. */
@@ -102,10 +107,14 @@ export class Cards {
 
   private async askAgain(id: string): Promise<Answered> {
     const card = await this.get(id);
-    if (card.actions.some((action) => action.id === ASK_AGAIN)) return { card, run: await askAgain(this.client, card) };
-    throw new ConflictError(
-      `Only a tool approval that has expired can be asked again, and card ${id} is ${card.status}.`,
-    );
+    if (!card.actions.some((action) => action.id === ASK_AGAIN)) {
+      throw new ConflictError(
+        `Only a tool approval that has expired can be asked again, and card ${id} is ${card.status}.`,
+      );
+    }
+    if (!card.remote) return { card, run: await askAgain(this.client, card) };
+    await requestAgain(this.client, id);
+    return { card };
   }
 }
 
@@ -119,6 +128,6 @@ async function checkEdit(input: unknown, schema: object): Promise<void> {
   if (!valid) throw new UserError(`The edit does not fit the tool: ${errorMessage.replace(/\bdata\b/g, 'input')}.`);
 }
 
-function unlessGone(error: unknown): undefined {
+export function unlessGone(error: unknown): undefined {
   if (!(error instanceof WorkflowNotFoundError)) throw error;
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import {
   type Client,
   WorkflowExecutionAlreadyStartedError,
@@ -43,6 +44,11 @@ export async function checkKey(client: Client, server: Server, keySource: string
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     await checkKey(client, server, keySource);
   }
+}
+
+/** The same for all who share the namespace, by whatever address they reach it. */
+export async function temporalIdentity(client: Client): Promise<string> {
+  return (await describeMarker(client))?.runId ?? randomUUID();
 }
 
 async function describeMarker(client: Client): Promise<WorkflowExecutionDescription | undefined> {

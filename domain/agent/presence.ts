@@ -21,7 +21,7 @@ export interface Presence extends AgentProfile {
   online: boolean;
   lastSeen: string | null;
   open: { working: number; waiting: number; queued: number };
-  hold?: Hold;
+  hold?: Pick<Hold, 'kind' | 'message'>;
   /** Why its saved definition cannot be used. */
   problem?: string;
   /** Oldest first, up to its host's today. */
@@ -34,6 +34,8 @@ export interface AgentView extends Presence {
   status: AgentStatus;
   /** Its folder is within reach, so its runs, chat, memory and pausing are too. */
   local: boolean;
+  /** It is on another Temporal, and checks in. Its `name` is `<name>@<host>`. */
+  reporting?: true;
 }
 
 export interface Lesson {

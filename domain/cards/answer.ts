@@ -31,6 +31,9 @@ export function answerTo(card: Card, written: WrittenAnswer): Answer {
   if ((input || allowFor) && !(card.call && action === APPROVE)) {
     throw new UserError('input and allowFor go only with approving a tool call.');
   }
+  if ((input || allowFor) && card.remote?.yesOrNo) {
+    throw new UserError('This agent understands only yes and no, so it takes no input or allowFor.');
+  }
   if (matching.length > 0 && !allowFor) throw new UserError('matching goes only with allowFor.');
   const absent = matching.find((name) => !Object.hasOwn(Object(input ?? card.call?.input), name));
   if (absent !== undefined) throw new UserError(`matching: the call has no argument named "${absent}".`);

@@ -63,6 +63,13 @@ export interface CardHeader {
   revises?: string;
   /** Why a list is not enough to say yes to it: it has a form, or its call has hidden characters or is too long. */
   mustOpen?: 'form' | 'hidden' | 'long';
+  /** Set on a manager's copy of the card of an agent that reports in. */
+  remote?: {
+    /** Its agent understands no edit and no grant. */
+    yesOrNo?: boolean;
+    /** Why its agent could not use the last answer, and so asks once more. */
+    refusal?: string;
+  };
 }
 
 export interface CardBody {
@@ -120,6 +127,8 @@ export interface CardUpdate {
   at: string;
   outcome?: CallOutcome;
   description?: string;
+  /** For a copy: how its agent's own card was settled, which is what counts. */
+  confirmed?: Settlement;
 }
 
 export interface CardState {
@@ -129,6 +138,10 @@ export interface CardState {
   /** The button that was pressed. */
   chosen?: Action;
   outcome?: CallOutcome;
+  /** For a copy: it has been answered here, and its agent has yet to confirm that. */
+  sending?: boolean;
+  /** For a copy: the answer that was given here, and did not win there. */
+  unused?: Decision;
 }
 
 export type CardSummary = CardHeader & CardState;
@@ -167,7 +180,7 @@ export function headerOf(card: Card): CardHeader {
   const { id, agent, role, run, type, priority, title, description, createdAt, expiresAt, actions, tool, revises } =
     card;
   const shown = { id, agent, role, run, type, priority, title, description, createdAt, expiresAt, actions, tool };
-  return { ...shown, revises, mustOpen: reasonToOpen(card) };
+  return { ...shown, revises, remote: card.remote, mustOpen: reasonToOpen(card) };
 }
 
 function reasonToOpen({ options, inputs, call }: CardBody): CardHeader['mustOpen'] {

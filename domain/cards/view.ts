@@ -1,18 +1,19 @@
 import { ASK_AGAIN, type CardHeader, type CardState, type CardUpdate, PRIORITIES, type Settlement } from './card.ts';
 
 /** A card as it stands now. Its `actions` are those that can still be taken. */
-export function viewOf<Made extends CardHeader>(
-  card: Made,
-  settlement?: Settlement,
-  update?: CardUpdate,
-): Made & CardState {
+export function viewOf<Made extends CardHeader>(card: Made, own?: Settlement, update?: CardUpdate): Made & CardState {
   const current = { ...card, description: update?.description ?? card.description };
+  const settlement = update?.confirmed ?? own;
   if (!settlement) return { ...current, status: 'pending' };
   const { status, at: settledAt, decision } = settlement;
   const canAskAgain = status === 'expired' && card.tool !== undefined;
   const actions = canAskAgain ? [{ id: ASK_AGAIN, label: 'Ask again', style: 'primary' as const }] : [];
   const chosen = card.actions.find(({ id }) => id === decision?.action);
-  return { ...current, actions, status, settledAt, decision, chosen, outcome: update?.outcome };
+  const relay = card.remote && {
+    sending: decision !== undefined && !update?.confirmed,
+    unused: own?.decision?.id === decision?.id ? undefined : own?.decision,
+  };
+  return { ...current, actions, status, settledAt, decision, chosen, outcome: update?.outcome, ...relay };
 }
 
 /** The most urgent first, and then the newest. */

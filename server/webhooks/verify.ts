@@ -1,17 +1,9 @@
 import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
-import { BlockList, isIP } from 'node:net';
 import type { Request } from 'express';
 import { standardWebhook } from '../../client/standard-webhook.ts';
 import { messageOf } from '../../domain/errors.ts';
-import { bearerToken, hostOf } from '../access.ts';
+import { bearerToken, isFromThisMachine } from '../access.ts';
 import { HttpError } from '../errors.ts';
-
-const LOOPBACK = new BlockList();
-LOOPBACK.addSubnet('127.0.0.0', 8);
-LOOPBACK.addAddress('::1', 'ipv6');
-/** What proxies and tunnels add, and what browsers send. */
-const INDIRECT =
-  /^(forwarded|via|x-forwarded-.*|x-original-.*|x-real-ip|(true-)?client-ip|cf-.*|tailscale-.*|origin|sec-fetch-site)$/;
 
 /** Why a delivery is refused, if it is. Any one proof of the secret is enough. */
 export function refusal(request: Request, raw: Buffer, secret: string | undefined): HttpError | undefined {
@@ -49,14 +41,5 @@ function isSame(given: string, expected: string): boolean {
 }
 
 function isDirect(request: Request): boolean {
-  const host = hostOf(request);
-  return (
-    isLoopback(request.socket.remoteAddress ?? '') &&
-    (host === 'localhost' || isLoopback(host)) &&
-    !Object.keys(request.headers).some((name) => INDIRECT.test(name))
-  );
-}
-
-function isLoopback(address: string): boolean {
-  return isIP(address) !== 0 && LOOPBACK.check(address, isIP(address) === 6 ? 'ipv6' : 'ipv4');
+  return isFromThisMachine(request) && !['origin', 'sec-fetch-site'].some((name) => name in request.headers);
 }

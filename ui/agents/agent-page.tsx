@@ -12,6 +12,7 @@ import { RunList, useHistory } from '../runs/run-list.tsx';
 import { AgentPill, Doing, Obstacles, PauseButton } from './agent-status.tsx';
 import { GrantsSection } from './grants-section.tsx';
 import { MemorySection } from './memory-section.tsx';
+import { ForgetButton, ReportedRuns } from './reported.tsx';
 import { spendOf, today, totalOf } from './usage.ts';
 
 const UsageChart = lazy(() => import('./usage-chart.tsx'));
@@ -37,6 +38,7 @@ export default function AgentPage(): ReactNode {
             <PauseButton agent={agent} />
           </>
         )}
+        {agent?.reporting && <ForgetButton name={name} />}
       </DetailHeader>
       <div className="page-body">
         <Loaded query={agents}>{() => (agent ? <Details agent={agent} /> : missing)}</Loaded>
@@ -83,6 +85,7 @@ function Record({ agent }: { agent: AgentView }): ReactNode {
       <Suspense>
         <UsageChart days={agent.days} />
       </Suspense>
+      {agent.reporting && <ReportedRuns name={agent.name} />}
       <Triggers triggers={agent.triggers} />
       {agent.local && <GrantsSection name={agent.name} />}
       {agent.local && <LatestRuns name={agent.name} />}
@@ -91,11 +94,11 @@ function Record({ agent }: { agent: AgentView }): ReactNode {
   );
 }
 
-function Elsewhere({ agent: { host, url } }: { agent: AgentView }): ReactNode {
+function Elsewhere({ agent: { host, url, reporting } }: { agent: AgentView }): ReactNode {
   const hasPage = url !== undefined && /^https?:\/\//.test(url);
   return (
     <Notice tone="blue" icon={ExternalLink}>
-      Its runs, chat and memory are on {host}.{' '}
+      Its {reporting ? 'run logs' : 'runs'}, chat and memory are on {host}.{' '}
       {hasPage ? (
         <>
           Open <a href={url}>its own page</a>

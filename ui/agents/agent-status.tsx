@@ -63,7 +63,12 @@ export function Obstacles({ agent }: { agent: AgentView }): ReactNode {
           {hold.kind === 'paused' && local ? 'Paused. Its inputs queue up until you resume it.' : hold.message}
         </Notice>
       )}
-      {!online && !problem && (
+      {!online && agent.reporting && (
+        <Notice icon={PowerOff}>
+          It has stopped, or cannot reach this manager. Your answers to its cards are kept until it checks in.
+        </Notice>
+      )}
+      {!online && !problem && !agent.reporting && (
         <Notice icon={PowerOff}>
           It is offline, so its runs wait and its triggers do not fire. Start it with <code>agentkit run</code> in its
           folder.

@@ -20,7 +20,8 @@ interface AnswerFormProps extends DraftProps {
 
 export function AnswerForm({ card, discard, onAnswered, ...drafting }: AnswerFormProps): ReactNode {
   const { draft, change } = drafting;
-  const { call, inputs, options } = card;
+  const { inputs, options } = card;
+  const call = card.remote?.yesOrNo ? undefined : card.call;
   const form = useRef<HTMLFormElement>(null);
   const [handingBack, setHandingBack] = useState<Action>();
   const answer = useAnswer(card.id, (answered) => {

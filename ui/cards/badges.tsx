@@ -50,6 +50,7 @@ export function PriorityPill({ priority }: { priority: Priority }): ReactNode {
 
 /** For a settled card. A call that was approved but went wrong says so, not "Approved". */
 export function VerdictPill({ card }: { card: CardState }): ReactNode {
+  if (card.sending) return <Pill tone="blue">Sending</Pill>;
   const outcome = card.outcome?.status ?? 'worked';
   if (outcome !== 'worked') {
     return <Pill tone="red">{{ failed: 'Call failed', not_run: 'Not run', unknown: 'Outcome unknown' }[outcome]}</Pill>;

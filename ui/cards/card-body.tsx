@@ -23,6 +23,9 @@ export function CardBody({ card, editing, ...drafting }: DraftProps & { card: Ca
           <ExactText>{card.description}</ExactText>
         </p>
       )}
+      {card.remote?.refusal && card.status === 'pending' && (
+        <Notice tone="amber">The agent could not use your last answer, so it asks again. {card.remote.refusal}</Notice>
+      )}
       {holdsHidden(call?.input) && (
         <Notice tone="red" icon={EyeOff}>
           This call has hidden characters, which can make it read as something else. Each is shown as its code.

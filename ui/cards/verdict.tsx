@@ -1,4 +1,4 @@
-import { Check, CircleSlash, CornerUpLeft, type LucideIcon, PenLine, X } from 'lucide-react';
+import { Check, CircleSlash, CornerUpLeft, type LucideIcon, PenLine, Send, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { APPROVE, ASK_AGAIN, type CallOutcome, type CardView } from '../../domain/cards/card.ts';
@@ -13,7 +13,7 @@ import { Fields } from './tool-input.tsx';
 import { useAnswer } from './use-answer.ts';
 import { verdictOf } from './wording.ts';
 
-const ICONS: Partial<Record<Tone, LucideIcon>> = { green: Check, amber: CornerUpLeft, red: X };
+const ICONS: Partial<Record<Tone, LucideIcon>> = { blue: Send, green: Check, amber: CornerUpLeft, red: X };
 const OUTCOMES: Record<CallOutcome['status'], string> = {
   worked: 'The call worked',
   failed: 'The call failed',
@@ -24,7 +24,7 @@ const OUTCOMES: Record<CallOutcome['status'], string> = {
 /** Who settled a card, how, and what came of it. */
 export function Verdict({ card, draft, discard }: { card: CardView; draft: Draft; discard(): void }): ReactNode {
   const { decision, settledAt = card.createdAt, outcome } = card;
-  const tone = verdictTone(card);
+  const tone = card.sending ? 'blue' : verdictTone(card);
   const answers = answersOf(card);
   const unsent = { ...(draft.note && { note: draft.note }), ...draft.values, ...draft.edits };
   return (
@@ -49,11 +49,24 @@ export function Verdict({ card, draft, discard }: { card: CardView; draft: Draft
             {fullTime(new Date(Date.parse(decision.at) + decision.grant.ms).toISOString())}.
           </p>
         )}
-        {card.call && decision?.action === APPROVE && !outcome && (
+        {card.sending && <p>Sending to {card.agent}. It counts once the agent has confirmed it.</p>}
+        {card.call && decision?.action === APPROVE && !outcome && !card.sending && !card.remote?.yesOrNo && (
           <p className="muted">Waiting for the call’s result…</p>
         )}
         {card.actions.some(({ id }) => id === ASK_AGAIN) && <AskAgain id={card.id} />}
       </Notice>
+      {card.unused && (
+        <Notice tone="amber" icon={CircleSlash}>
+          <p>
+            The answer “{card.unused.action}” that {card.unused.by} gave here was not used.{' '}
+            {card.status === 'dismissed' && !decision
+              ? 'The agent could not take it.'
+              : 'The card was settled before it arrived.'}
+          </p>
+          {card.unused.note && <blockquote>{card.unused.note}</blockquote>}
+          {card.unused.input && <Fields value={card.unused.input} />}
+        </Notice>
+      )}
       {outcome && (
         <Notice
           tone={outcome.status === 'worked' ? 'grey' : 'red'}

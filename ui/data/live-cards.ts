@@ -23,9 +23,9 @@ export function useLiveCards(): boolean {
     onLost: () => setLost(true),
     onOpen() {
       setLost(false);
-      // Anything may have changed while nobody listened, except that a settled card stays settled.
+      // Anything may have changed while nobody listened, except that a settled card of our own stays settled.
       void queryClient.cancelQueries().then(() => queryClient.invalidateQueries());
-      liveCards.set(new Map([...liveCards.get()].filter(([, card]) => card.status !== 'pending')));
+      liveCards.set(new Map([...liveCards.get()].filter(([, card]) => card.status !== 'pending' && !card.remote)));
     },
   });
   return lost;
@@ -45,9 +45,9 @@ export function learnCards(cards: CardSummary[]): void {
   }, RECOUNT_MS);
 }
 
-/** Of two views of a card, the one further along: pending, then settled, then with an outcome. A tie goes to `heard`. */
+/** Of two views of a card, the one further along: pending, sending, settled, and then with an outcome. A tie goes to `heard`. */
 export function later(had: CardSummary, heard: CardSummary | undefined): CardSummary {
-  const progress = ({ status, outcome }: CardSummary): number =>
-    Number(status !== 'pending') + Number(Boolean(outcome));
+  const progress = ({ status, sending, outcome }: CardSummary): number =>
+    Number(status !== 'pending') - Number(Boolean(sending)) / 2 + Number(Boolean(outcome));
   return heard && progress(heard) >= progress(had) ? heard : had;
 }

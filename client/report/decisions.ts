@@ -1,0 +1,30 @@
+import { APPROVE, type Decision } from '../../domain/cards/card.ts';
+import { oneLoad, REPORT_LIMITS, type SentDecision } from '../../domain/report/check-in.ts';
+import type { Mirrors } from './mirrors.ts';
+
+const REPLY_BYTES = 1024 * 1024;
+
+/** Of the cards that an agent waits on: the owner's decisions, and the ids of those that the manager has never seen. */
+export async function decisionsFor(
+  waiting: string[],
+  mirrors: Mirrors,
+): Promise<{ decisions: SentDecision[]; missing: string[] }> {
+  const unanswered = new Set(await mirrors.pendingIds());
+  const decisions: SentDecision[] = [];
+  const missing: string[] = [];
+  for (const id of waiting.filter((one) => !unanswered.has(one))) {
+    if (Math.max(decisions.length, missing.length) === REPORT_LIMITS.cards) break;
+    const copy = await mirrors.find(id);
+    if (!copy) missing.push(id);
+    else if (copy.sending && copy.decision) decisions.push(asSent(id, copy.decision, Boolean(copy.remote?.yesOrNo)));
+  }
+  return { decisions: oneLoad(decisions, REPLY_BYTES), missing };
+}
+
+function asSent(id: string, decision: Decision, yesOrNo: boolean): SentDecision {
+  const { action, by, via, note, option, values, input, grant } = decision;
+  const plain = { id, allow: action === APPROVE, by, note };
+  if (yesOrNo) return plain;
+  const allowing = grant && { allowFor: `${grant.ms / 1000}s`, matching: grant.matching };
+  return { ...plain, via, decisionId: decision.id, answer: { action, note, option, values, input, ...allowing } };
+}

@@ -1,0 +1,164 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import pMap from 'p-map';
+import { AlreadySettledError } from '../../client/cards/cards.ts';
+import type { Inbox } from '../../client/cards/inbox.ts';
+import { digest } from '../../client/digest.ts';
+import { readJson, writeJson } from '../../client/os/json-file.ts';
+import { writtenAnswer } from '../../domain/cards/answer.ts';
+import { APPROVE, ASK_AGAIN, type CardSummary, isBlocking } from '../../domain/cards/card.ts';
+import { UserError } from '../../domain/errors.ts';
+import { REPORT_LIMITS, type SentDecision } from '../../domain/report/check-in.ts';
+import type { CardReport } from '../../domain/report/reported-card.ts';
+import { parse } from '../../domain/validate.ts';
+
+const AT_ONCE = { concurrency: 4 };
+const PENDING = 'pending';
+
+interface Told {
+  instance: string;
+  /** How each card stood when the manager last heard of it. */
+  stamps: Record<string, string>;
+  /** Why each answer to a card could not be used. The manager's copy is closed by then, so each makes a new one. */
+  refusals: Record<string, string[]>;
+  /** Cards whose attachments have yet to be sent. */
+  withFiles: string[];
+}
+
+export interface CardNews {
+  /** The cards that the manager should have open, by the ids that it knows. */
+  waiting: Map<string, CardSummary>;
+  /** Those that stand otherwise than it was told, the pending first. */
+  changed: CardSummary[];
+  all: CardSummary[];
+  holdsUpRun: boolean;
+}
+
+/** Carries an agent's cards to the manager, and the manager's decisions to the cards. */
+export class CardRelay {
+  private readonly path: string;
+  private readonly told: Told;
+
+  constructor(
+    private readonly agent: string,
+    private readonly inbox: Inbox,
+    folder: string,
+  ) {
+    this.path = join(folder, 'cards.json');
+    const told = readJson<Told>(this.path);
+    this.told = told ?? { instance: randomUUID(), stamps: {}, refusals: {}, withFiles: [] };
+    if (!told) this.save();
+  }
+
+  get instance(): string {
+    return this.told.instance;
+  }
+
+  get nextWithFiles(): string | undefined {
+    return this.told.withFiles[0];
+  }
+
+  async look(): Promise<CardNews> {
+    const { stamps } = this.told;
+    const { cards: all } = await this.inbox.list({ agent: this.agent }, Number.POSITIVE_INFINITY);
+    // A card stays on the list until its end has been told, or the manager would close it without an answer.
+    const known = all.filter(({ id }) => stamps[id]?.startsWith(PENDING));
+    const unknown = all.filter(({ id, status }) => status === PENDING && !stamps[id]?.startsWith(PENDING));
+    const open = [...known, ...unknown].slice(0, REPORT_LIMITS.waiting);
+    const settled = all.filter(({ status }) => status !== PENDING);
+    return {
+      waiting: new Map(open.map((card) => [this.idThere(card.id), card])),
+      changed: [...new Set([...open, ...settled])].filter((card) => stampOf(card) !== stamps[card.id]),
+      all,
+      holdsUpRun: open.some((card) => card.status === PENDING && isBlocking(card)),
+    };
+  }
+
+  /** The whole of each card, as its summary has it. */
+  reportsOf(cards: CardSummary[]): Promise<CardReport[]> {
+    const reportOf = async ({
+      id,
+      status,
+      settledAt,
+      decision,
+      description,
+      outcome,
+    }: CardSummary): Promise<CardReport> => {
+      const made = await this.inbox.cards.asMade(id);
+      const refusal = this.told.refusals[id]?.at(-1);
+      const revises = made.revises && this.idThere(made.revises);
+      const card = { ...made, id: this.idThere(id), description, revises, remote: refusal ? { refusal } : undefined };
+      if (status === PENDING) return { card };
+      // A summary's decision lacks the edit and the form.
+      const whole = decision && (await this.inbox.cards.settlement(id)).decision;
+      return { card, settlement: { card: card.id, status, at: settledAt ?? made.createdAt, decision: whole }, outcome };
+    };
+    return pMap(cards.slice(0, REPORT_LIMITS.cards), reportOf, AT_ONCE);
+  }
+
+  /** The manager has taken `sent`, and has never seen `missing`. */
+  acknowledge({ all, waiting }: CardNews, sent: [CardSummary, CardReport][], missing: string[]): void {
+    const lacked = missing.flatMap((id) => waiting.get(id) ?? []).filter(({ id }) => this.told.stamps[id]);
+    if (sent.length + lacked.length === 0) return;
+    const { told } = this;
+    for (const { id } of lacked) delete told.stamps[id];
+    for (const [card, report] of sent) {
+      if (report.card.attachments?.length && !told.stamps[card.id]) told.withFiles.push(card.id);
+      told.stamps[card.id] = stampOf(card);
+    }
+    const kept = new Set(all.map(({ id }) => id));
+    for (const id of Object.keys(told.stamps)) if (!kept.has(id)) delete told.stamps[id];
+    this.save();
+  }
+
+  filesSent(card: string): void {
+    this.told.withFiles = this.told.withFiles.filter((id) => id !== card);
+    this.save();
+  }
+
+  /** Only for the cards that were reported: the manager has no say over other agents of this namespace. */
+  async decide({ waiting }: CardNews, decisions: SentDecision[]): Promise<void> {
+    const decideOne = async ({ id, allow, by, note, via, answer, decisionId }: SentDecision): Promise<void> => {
+      const card = waiting.get(id);
+      if (card?.status !== PENDING) return;
+      try {
+        const written = parse(writtenAnswer, answer ?? { action: allow ? APPROVE : 'deny', note: note ?? undefined });
+        const sender = { by: by || 'the owner', via: via ? `${via}, on the manager` : 'the manager', id: decisionId };
+        await this.inbox.cards.answer(card.id, written, sender);
+      } catch (error) {
+        if (error instanceof AlreadySettledError) return;
+        if (!(error instanceof UserError)) throw error;
+        this.told.refusals[card.id] = [...(this.told.refusals[card.id] ?? []), error.message];
+        delete this.told.stamps[card.id];
+        this.save();
+      }
+    };
+    await pMap(decisions, decideOne, AT_ONCE);
+  }
+
+  /** Gives the requests that are dealt with. One for a card that is still waiting here stands until it expires. */
+  async askAgain({ all }: CardNews, ids: string[]): Promise<string[]> {
+    const done: string[] = [];
+    for (const id of ids) {
+      const card = all.find((one) => this.idThere(one.id) === id);
+      if (card?.status === PENDING) continue;
+      if (card?.actions.some((action) => action.id === ASK_AGAIN))
+        await this.inbox.cards.answer(card.id, { action: ASK_AGAIN }, { by: 'the owner', via: 'the manager' });
+      done.push(id);
+    }
+    return done;
+  }
+
+  idThere(id: string): string {
+    const refused = this.told.refusals[id]?.length;
+    return refused ? `${id}_${refused}` : id;
+  }
+
+  private save(): void {
+    writeJson(this.path, this.told);
+  }
+}
+
+function stampOf({ status, outcome, description }: CardSummary): string {
+  return `${status} ${status === PENDING ? digest(description).slice(0, 8) : (outcome?.status ?? '')}`;
+}
