@@ -22,7 +22,7 @@ export async function selfSignedCertificate(): Promise<Certificate> {
   try {
     const kept = readJson<Certificate>(path);
     if (kept) return kept;
-    const { generate } = await import('selfsigned');
+    const { generate } = (await import('selfsigned')).default;
     const names = ['localhost', hostname()].map((value) => ({ type: 2 as const, value }));
     const { cert, private: key } = await generate([{ name: 'commonName', value: 'agentkit' }], {
       keyType: 'ec',

@@ -1,0 +1,210 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { generate } from 'selfsigned';
+import { until } from '../harness/until.ts';
+import { pending } from './support/agents.js';
+import { PHONE, seriousViolations, useBrowser } from './support/browser.js';
+import { overHttps, useManager } from './support/reporting.js';
+
+const t = useManager();
+const browser = useBrowser(t);
+const HTML = '<img src=x onerror="document.title=1">';
+const bearer = (token) => ({ authorization: `Bearer ${token}` });
+const owner = () => bearer(t.sandbox.env.AGENTKIT_TOKEN);
+const run = (id, more) => ({
+  id,
+  status: 'done',
+  source: 'cron',
+  costUsd: 0.25,
+  ms: 9,
+  result: 'ok',
+  at: Date.now(),
+  ...more,
+});
+const approval = (id) => ({ id, tool: 'Bash', input: { command: 'ls' }, run: 'r1', at: new Date().toISOString() });
+
+/** A program that checks in as `<name>@box`, with a new token. */
+async function reporter(name, about = {}) {
+  const { AGENTKIT_REPORT_TOKEN: token } = await t.variables();
+  const agent = { name, title: name, engine: 'claude', triggers: [], host: 'box', pid: 1, version: null, ...about };
+  const checkIn = (body) => t.manager.post('/api/agentkit/report', { agent, current: null, ...body }, bearer(token));
+  const extend = (cards, more) => {
+    const state = { instance: 'one', temporal: 'other', now: Date.now(), online: true, askedAgain: [] };
+    const open = { working: 0, waiting: 1, queued: 0 };
+    return checkIn({ extended: { ...state, open, waiting: [], cards: cards.map((card) => ({ card })), ...more } });
+  };
+  return { name: `${name}@box`, token, checkIn, extend, first: await checkIn() };
+}
+
+test('a client that speaks only the original’s shape is listed, counted once, and given its decisions', async () => {
+  const old = await reporter('old');
+  expect(old.first.body).toEqual({ ok: true, decisions: [] });
+  const body = { runs: [run('r1'), run('r2', { status: 'failed' })], pending: ['ap-1', 'ap-2', 'ap-3'].map(approval) };
+  await Promise.all([old.checkIn(body), old.checkIn(body)]);
+  const cards = await pending(t.manager, old, 3);
+  const copy = (id) => cards.find((card) => card.id.endsWith(id));
+  const entry = await t.reporting('old');
+  expect(entry).toMatchObject({ key: 'old@box', online: true, totals: { runs: 2, failed: 1, costUsd: 0.5 } });
+  expect(entry.pending.map(({ id }) => id).sort()).toEqual(['ap-1', 'ap-2', 'ap-3']);
+
+  const edit = await t.manager.post(`/api/cards/${copy('ap-1').id}`, { action: 'approve', input: { command: 'id' } });
+  expect(edit.body.error).toMatch(/only yes and no/);
+  const decide = (key, id, allow) => t.manager.post(`/api/agentkit/agents/${key}/approvals/${id}`, { allow });
+  expect((await decide('old@box', 'ap-1', true)).body.key).toBe('old@box');
+  await decide('old@box', 'ap-2', 'true');
+  const refusals = [decide('old@box', 'ap-1', false), decide('old@box', 'ap-9', true), decide('no@box', 'ap-1', true)];
+  expect((await Promise.all(refusals)).map(({ status }) => status)).toEqual([409, 409, 404]);
+  expect((await old.checkIn(body)).body.decisions).toEqual([
+    { id: 'ap-1', allow: true, by: 'AGENTKIT_TOKEN' },
+    { id: 'ap-2', allow: false, by: 'AGENTKIT_TOKEN' },
+  ]);
+  expect((await t.card(copy('ap-1'))).sending).toBe(true);
+
+  await old.checkIn({ pending: [] });
+  expect(await t.card(copy('ap-1'))).toMatchObject({ sending: false, decision: { action: 'approve' } });
+  expect((await t.card(copy('ap-3'))).status).toBe('dismissed');
+});
+
+test('a reporter token speaks only for its own agents, and reads nothing', async () => {
+  const victim = await reporter('victim');
+  await victim.checkIn({ pending: [approval('ap-1')] });
+  const [card] = await pending(t.manager, victim, 1);
+  await t.manager.post(`/api/cards/${card.id}`, { action: 'approve' });
+
+  const other = await reporter('victim');
+  expect(other.token).not.toBe(victim.token);
+  expect([other.first.status, other.first.body.error]).toEqual([409, expect.stringMatching(/another token/)]);
+  const own = { agent: { name: 'other', host: 'box' }, pending: [approval('ap-1'), approval(card.id)] };
+  await other.checkIn(own);
+  expect((await other.checkIn(own)).body.decisions).toEqual([]);
+  const upload = '/api/agentkit/report/victim@box/cards/ap-1/attachments/0';
+  expect((await t.manager.post(upload, 'x', bearer(other.token))).body.error).toMatch(/No agent has reported/);
+  expect((await victim.extend([])).body.error).toMatch(/Another folder is reporting as victim@box/);
+
+  const reads = [
+    '/api/cards',
+    `/api/cards/${card.id}`,
+    `/api/cards/${card.id}/attachments/0`,
+    '/api/agents',
+    '/metrics',
+  ];
+  for (const path of [...reads, '/api/agentkit/agents', '/api/agentkit/connect', '/api/session', '/temporal'])
+    expect([path, (await t.manager.get(path, bearer(other.token))).status]).toEqual([path, 403]);
+  for (const path of [`/api/cards/${card.id}`, '/api/agentkit/agents/other@box/approvals/ap-1'])
+    expect((await t.manager.post(path, { allow: true }, bearer(other.token))).status).toBe(403);
+  expect((await t.manager.post('/api/agentkit/report', own, bearer('wrong'))).status).toBe(401);
+});
+
+test('what a reporter sends is bounded, and one bad card holds up no other', async () => {
+  const loud = await reporter('loud', { title: 'x'.repeat(9000), chat: 'javascript:alert(1)', host: 'a/b@c' });
+  expect(await t.reporting('loud')).toMatchObject({ key: 'loud@a-b-c', title: `${'x'.repeat(199)}…`, chat: null });
+  const tooMuch = [{ agent: { name: 'Local@x' } }, { runs: Array(51).fill(run('r')) }, { more: 'x'.repeat(3e6) }];
+  expect(await Promise.all(tooMuch.map(async (body) => (await loud.checkIn(body)).status))).toEqual([400, 400, 413]);
+
+  const actions = [{ id: 'approve', label: 'Yes' }];
+  const card = (id, more) => ({ id, type: 'approval_needed', title: id, createdAt: Date.now(), actions, ...more });
+  const inputSchema = { properties: { to: { type: 'string', pattern: '^(a+)+$' } } };
+  const agent = { name: 'newer', host: 'box' };
+  const { body } = await loud.checkIn({
+    agent,
+    extended: {
+      ...{ instance: 'one', temporal: 'other', online: true, open: {}, waiting: ['unseen'], askedAgain: [] },
+      // Its clock is a day behind, and its card has an hour left.
+      now: Date.now() - 86_400_000,
+      cards: [
+        card('large', { reportContent: 'x'.repeat(300_000) }),
+        card('deep', { metadata: { a: JSON.parse(`${'['.repeat(500)}${']'.repeat(500)}`) } }),
+        card('good', {
+          ...{ agent: 'local', run: 'theirs', tool: 'send', expiresAt: Date.now() - 82_800_000 },
+          call: { input: { to: 'a' }, inputSchema, rules: [] },
+          attachments: [{ name: 'a.txt', bytes: 1, sha256: '0'.repeat(64) }],
+        }),
+      ].map((one) => ({ card: one })),
+    },
+  });
+  expect(body.extended).toMatchObject({ missing: ['unseen'], refused: [{ id: 'large' }, { id: 'deep' }] });
+  const good = await t.card((await pending(t.manager, { name: 'newer@box' }, 1))[0]);
+  expect([good.run, good.call.inputSchema]).toEqual([undefined, { properties: { to: { type: 'string' } } }]);
+  expect(Date.parse(good.expiresAt)).toBeGreaterThan(Date.now());
+  const forged = await t.manager.post(
+    '/api/agentkit/report/newer@box/cards/good/attachments/0',
+    'x',
+    bearer(loud.token),
+  );
+  expect(forged.body.error).toMatch(/not the file that the card describes/);
+});
+
+test('remote access checks Host and Origin, signs a phone in once, and never shows the way to connect', async () => {
+  const { AGENTKIT_REPORT_URL: url, AGENTKIT_REPORT_CERT: cert } = await t.variables();
+  const link = /from a phone: (\S+)\n[\s█▀▄]{500}/.exec(t.manager.stderr)[1];
+  const signedIn = await overHttps(link);
+  expect(signedIn).toMatchObject({ status: 302, fingerprint256: cert });
+  expect(signedIn.headers['set-cookie'][0]).toMatch(/HttpOnly; Secure; SameSite=Strict/);
+  expect((await overHttps(link)).status).toBe(401);
+
+  const phone = bearer(signedIn.headers.location.split('=')[1]);
+  const status = async (path, headers) => (await overHttps(url + path, { headers: { ...phone, ...headers } })).status;
+  expect(await status('/api/cards', { origin: url })).toBe(200);
+  expect(await status('/api/cards', { origin: url.replace('https', 'http') })).toBe(403);
+  expect(await status('/api/cards', { host: 'other.invalid' })).toBe(403);
+  expect(await status('/api/agentkit/connect')).toBe(403);
+  expect((await t.manager.get('/api/agentkit/connect', { 'x-forwarded-for': '127.0.0.1' })).status).toBe(403);
+});
+
+test('the pages show who reports in, an answer that is on its way, and how to connect', async () => {
+  const far = await reporter('paged', { title: `Paged ${HTML}`, description: HTML });
+  const body = { runs: [run('r1', { result: `Found ${HTML}` })], pending: [approval('ap-1')] };
+  await far.checkIn(body);
+  const [card] = await pending(t.manager, far, 1);
+  const page = await browser.open(t.manager, '/agents');
+  const press = (name) => page.getByRole('button', { name, exact: true }).click();
+
+  await press('Connect one from elsewhere');
+  const variables = Object.entries(await t.variables()).map((pair) => pair.join('='));
+  for (const line of variables) await page.getByText(line).waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+  await press('Close');
+  await press('Sign in a phone');
+  const link = await page.getByRole('link', { name: /Sign-in link/ }).getAttribute('href');
+  const phone = await browser.open({ url: new URL(link).origin }, link, {
+    ...PHONE,
+    token: null,
+    ignoreHTTPSErrors: true,
+  });
+  await phone.getByRole('link', { name: 'Agents', exact: true }).click();
+  await phone.getByRole('region', { name: 'Reporting in' }).getByRole('link', { name: 'Paged' }).click();
+  await phone.getByText(`Found ${HTML}`).first().waitFor();
+  expect(await phone.locator('main img').count()).toBe(0);
+
+  await page.goto(`/inbox/${card.id}?tab=all`);
+  await page.getByRole('article').getByRole('button', { name: 'Approve', exact: true }).click();
+  await until(async () => (await far.checkIn(body)).body.decisions.length === 1);
+  await page.goto(`/inbox/${card.id}?tab=all`);
+  await page.getByText('Sending to paged@box').waitFor();
+  await far.checkIn({ pending: [] });
+  await page.getByText('Sending to paged@box').waitFor({ state: 'detached' });
+
+  await phone.getByRole('button', { name: 'Forget' }).click();
+  await phone.getByRole('button', { name: 'Forget it' }).click();
+  await phone.getByRole('region', { name: 'Reporting in' }).waitFor();
+  expect(await phone.getByRole('button', { name: /Connect one|Sign in a phone/ }).count()).toBe(0);
+  expect(await t.reporting('paged')).toBeUndefined();
+});
+
+test('your own certificate is served under its names, and half of one is refused', async () => {
+  const altNames = [{ type: 2, value: 'agents.invalid' }];
+  const made = await generate(undefined, { keyType: 'ec', extensions: [{ name: 'subjectAltName', altNames }] });
+  const [cert, key] = ['cert.pem', 'key.pem'].map((name) => join(t.sandbox.folder, name));
+  writeFileSync(cert, made.cert);
+  writeFileSync(key, made.private);
+  const remote = ['--remote', '--remote-host=127.0.0.1', '--remote-port=0', '--cert', cert];
+  const [manager, half] = await Promise.all([
+    t.sandbox.manage([...remote, '--key', key]),
+    t.sandbox.cli(['serve', '--port=0', ...remote]),
+  ]);
+  expect(half.stderr).toMatch(/--cert and --key go together/);
+  const [named, numbered] = (await manager.get('/api/agentkit/connect')).body.remote;
+  expect(named).toMatch(/^https:\/\/agents\.invalid:/);
+  const headers = { ...owner(), host: new URL(named).host };
+  expect((await overHttps(`${numbered}/api/cards`, { headers })).status).toBe(200);
+});
