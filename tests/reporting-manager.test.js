@@ -9,6 +9,15 @@ import { overHttps, useManager } from './support/reporting.js';
 const t = useManager();
 const browser = useBrowser(t);
 const HTML = '<img src=x onerror="document.title=1">';
+const EXTENDED = {
+  instance: 'one',
+  temporal: 'other',
+  now: Date.now(),
+  online: true,
+  open: {},
+  waiting: [],
+  askedAgain: [],
+};
 const bearer = (token) => ({ authorization: `Bearer ${token}` });
 const owner = () => bearer(t.sandbox.env.AGENTKIT_TOKEN);
 const run = (id, more) => ({
@@ -28,12 +37,7 @@ async function reporter(name, about = {}) {
   const { AGENTKIT_REPORT_TOKEN: token } = await t.variables();
   const agent = { name, title: name, engine: 'claude', triggers: [], host: 'box', pid: 1, version: null, ...about };
   const checkIn = (body) => t.manager.post('/api/agentkit/report', { agent, current: null, ...body }, bearer(token));
-  const extend = (cards, more) => {
-    const state = { instance: 'one', temporal: 'other', now: Date.now(), online: true, askedAgain: [] };
-    const open = { working: 0, waiting: 1, queued: 0 };
-    return checkIn({ extended: { ...state, open, waiting: [], cards: cards.map((card) => ({ card })), ...more } });
-  };
-  return { name: `${name}@box`, token, checkIn, extend, first: await checkIn() };
+  return { name: `${name}@box`, token, checkIn, first: await checkIn() };
 }
 
 test('a client that speaks only the original’s shape is listed, counted once, and given its decisions', async () => {
@@ -79,7 +83,9 @@ test('a reporter token speaks only for its own agents, and reads nothing', async
   expect((await other.checkIn(own)).body.decisions).toEqual([]);
   const upload = '/api/agentkit/report/victim@box/cards/ap-1/attachments/0';
   expect((await t.manager.post(upload, 'x', bearer(other.token))).body.error).toMatch(/No agent has reported/);
-  expect((await victim.extend([])).body.error).toMatch(/Another folder is reporting as victim@box/);
+  expect((await victim.checkIn({ extended: { ...EXTENDED, cards: [] } })).body.error).toMatch(
+    /Another folder is reporting as victim@box/,
+  );
 
   const reads = [
     '/api/cards',
@@ -108,7 +114,8 @@ test('what a reporter sends is bounded, and one bad card holds up no other', asy
   const { body } = await loud.checkIn({
     agent,
     extended: {
-      ...{ instance: 'one', temporal: 'other', online: true, open: {}, waiting: ['unseen'], askedAgain: [] },
+      ...EXTENDED,
+      waiting: ['unseen'],
       // Its clock is a day behind, and its card has an hour left.
       now: Date.now() - 86_400_000,
       cards: [

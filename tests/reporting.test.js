@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { hostname } from 'node:os';
+import { json } from 'node:stream/consumers';
 import { until } from '../harness/until.ts';
 import { askingFor, ofType, pending, submit, useSandbox } from './support/agents.js';
 import { packageAgent, serveExecutable } from './support/executable.js';
@@ -10,6 +13,12 @@ import { logEndedRuns, overHttps, useManager } from './support/reporting.js';
 const t = useManager();
 /** Another machine, with a Temporal of its own. */
 const far = useSandbox();
+let chat;
+beforeAll(async () => {
+  chat = await startReceiver();
+});
+afterAll(() => chat.close());
+
 const QUICK = { memory: false, loop: { plan: false, check: false } };
 const SENDER = { ...QUICK, desk: true, approve: ['mcp__desk__send'] };
 
@@ -59,8 +68,10 @@ test('an executable reports over pinned HTTPS, and is approved from the Inbox wi
 }, 240_000);
 
 test('every type of card goes there and back, and of two answers the first to reach the agent wins', async () => {
-  const chat = await startReceiver();
-  const agent = far.agent({ ...SENDER, allow: ['Read'], notify: [{ webhook: chat.url }] }, { 'work/data.bin': '' });
+  const agent = far.agent(
+    { ...SENDER, allow: ['Read'], notify: [{ webhook: chat.url, secret: 'a-long-enough-secret' }] },
+    { 'work/data.bin': '' },
+  );
   const file = randomBytes(1_500_000).toString('base64');
   writeFileSync(agent.path('work/data.bin'), file);
   await logEndedRuns(agent, 230);
@@ -85,7 +96,7 @@ test('every type of card goes there and back, and of two answers the first to re
   expect(await t.card(info)).toMatchObject({ type: 'info', reportContent: '# Hi' });
   await until(async () => (await t.manager.get(`/api/cards/${task.id}/attachments/0`)).body === file);
 
-  const [{ url: link }] = (await chat.post(1).finally(chat.close)).body.data.cards;
+  const [{ url: link }] = (await chat.post(1)).body.data.cards;
   expect(link).toContain(env.AGENTKIT_REPORT_URL);
   expect([`/inbox/${contested.id}`, `/inbox/${atHome.id}`]).toContain((await overHttps(link)).headers.location);
 
@@ -154,4 +165,37 @@ test('an agent on the manager’s own Temporal is shown once, and so are its car
   await server.stop();
   expect((await t.manager.get('/api/cards?q=only+once')).body.total).toBe(1);
   expect((await t.manager.get('/api/agents')).body.filter(({ name }) => name.startsWith('neighbour'))).toHaveLength(1);
+});
+
+test('a manager in the original’s shape can approve, and an answer that does not fit brings the card back', async () => {
+  const heard = [];
+  let decisions = [];
+  const manager = createServer(async (request, response) => {
+    heard.push(await json(request));
+    response.end(JSON.stringify({ ok: true, decisions }));
+  });
+  await once(manager.listen(0, '127.0.0.1').unref(), 'listening');
+  const report = { url: `http://127.0.0.1:${manager.address().port}`, token: 'made-up-token' };
+  const agent = t.agent({ ...SENDER, report });
+  t.model.script = askingFor([send('ada')]);
+  const server = await t.sandbox.serve(agent.folder);
+  const id = await submit(server, 'go');
+  const [approval] = (await until(() => heard.find((checkIn) => checkIn.pending.length > 0))).pending;
+  expect(approval).toMatchObject({ tool: 'mcp__desk__send', input: { to: 'ada' }, run: id });
+
+  const { cards: others } = (await server.get('/api/cards?status=pending&agent=neighbour')).body;
+  const misfit = { id: approval.id, allow: true, answer: { action: 'approve', input: { to: 7 } } };
+  decisions = [misfit, ...others.map((card) => ({ id: card.id, allow: true, answer: { action: 'dismiss' } }))];
+  const again = await until(() => heard.at(-1).pending.find((one) => one.id !== approval.id));
+  decisions = [{ id: again.id, allow: true, by: 'Grace' }];
+  await until(() => heard.some(({ runs }) => runs[0]?.id === id));
+  expect(agent.sent()).toEqual([{ to: 'ada' }]);
+  expect((await server.get('/api/cards?status=pending&agent=neighbour')).body.cards).toEqual(others);
+
+  t.agent({
+    ...SENDER,
+    name: agent.name,
+    report: { ...report, url: (await t.variables()).AGENTKIT_REPORT_URL, cert: 'AB'.repeat(32) },
+  });
+  await server.said(/does not have the fingerprint that is set here, so nothing was sent/);
 });

@@ -48,7 +48,7 @@ export default function AgentsPage(): ReactNode {
 
 function Here({ agents }: { agents: AgentView[] }): ReactNode {
   return (
-    <Section title="Running here">
+    <Section title="Managed here">
       {agents.length > 0 ? (
         <AgentList agents={agents} boxed />
       ) : (
@@ -63,7 +63,7 @@ function Here({ agents }: { agents: AgentView[] }): ReactNode {
 
 function ReportingIn({ agents, connect }: { agents: AgentView[]; connect(): void }): ReactNode {
   const offer = isOnOwnMachine() && (
-    <Button look="quiet" icon={Plus} onClick={connect}>
+    <Button icon={Plus} onClick={connect}>
       Connect one from elsewhere
     </Button>
   );

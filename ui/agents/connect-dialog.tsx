@@ -48,7 +48,7 @@ function Variables({ token, local, remote, cert }: Connection): ReactNode {
         {variables.map(([name, value]) => (
           <span key={name}>
             <span className="muted">{name}=</span>
-            {value}
+            <span className="connect-value">{value}</span>
           </span>
         ))}
       </pre>

@@ -48,7 +48,7 @@ function Code({ links, cert }: Invitation): ReactNode {
       </a>
       {cert && (
         <p className="detail">
-          The phone will warn that the certificate is self-signed. Go on if its SHA-256 fingerprint is
+          The phone will warn that the certificate is self-signed. Go on if this is its fingerprint:
           <samp className="connect-fingerprint">{cert}</samp>
         </p>
       )}

@@ -1,6 +1,7 @@
 import { Unlink } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
+import { NO_USAGE } from '../../domain/hold.ts';
 import type { ReportedRun } from '../../domain/report/check-in.ts';
 import { dollars, oneLine } from '../../domain/text.ts';
 import { Button } from '../components/button.tsx';
@@ -12,6 +13,7 @@ import { request } from '../data/api.ts';
 import { useAction } from '../data/use-action.ts';
 import { durationText, RUN_LOOKS, RunIcon } from '../runs/run-status.tsx';
 import { reportingPath, useReportingAgent } from './reporting.ts';
+import { spendOf } from './usage.ts';
 
 /** What an agent that reports in has told of its runs. */
 export function ReportedRuns({ name }: { name: string }): ReactNode {
@@ -42,8 +44,8 @@ export function ReportedRuns({ name }: { name: string }): ReactNode {
               figures={[
                 ['Runs', totals.runs.toLocaleString()],
                 ['Failures', totals.failed.toLocaleString()],
-                ['Reported cost', dollars(totals.costUsd)],
-                ['Cost of a run', dollars(totals.costUsd / (totals.runs || 1))],
+                ['Reported cost', spendOf([{ ...NO_USAGE, costUsd: totals.costUsd }])],
+                ['Average cost', dollars(totals.costUsd / (totals.runs || 1))],
               ]}
             />
           </Section>

@@ -13,7 +13,7 @@ import { Fields } from './tool-input.tsx';
 import { useAnswer } from './use-answer.ts';
 import { verdictOf } from './wording.ts';
 
-const ICONS: Partial<Record<Tone, LucideIcon>> = { blue: Send, green: Check, amber: CornerUpLeft, red: X };
+const ICONS: Partial<Record<Tone, LucideIcon>> = { green: Check, amber: CornerUpLeft, red: X };
 const OUTCOMES: Record<CallOutcome['status'], string> = {
   worked: 'The call worked',
   failed: 'The call failed',
@@ -24,12 +24,17 @@ const OUTCOMES: Record<CallOutcome['status'], string> = {
 /** Who settled a card, how, and what came of it. */
 export function Verdict({ card, draft, discard }: { card: CardView; draft: Draft; discard(): void }): ReactNode {
   const { decision, settledAt = card.createdAt, outcome } = card;
-  const tone = card.sending ? 'blue' : verdictTone(card);
+  const tone = verdictTone(card);
   const answers = answersOf(card);
   const unsent = { ...(draft.note && { note: draft.note }), ...draft.values, ...draft.edits };
   return (
     <div className="card-verdict">
-      <Notice tone={tone} icon={ICONS[tone] ?? CircleSlash}>
+      {card.sending && (
+        <Notice tone="blue" icon={Send}>
+          <strong>Sending to {card.agent}.</strong> This answer counts once the agent has confirmed it.
+        </Notice>
+      )}
+      <Notice tone={card.sending ? 'grey' : tone} icon={ICONS[tone] ?? CircleSlash}>
         <p role="status">
           <strong>
             {verdictOf(card)}
@@ -49,7 +54,6 @@ export function Verdict({ card, draft, discard }: { card: CardView; draft: Draft
             {fullTime(new Date(Date.parse(decision.at) + decision.grant.ms).toISOString())}.
           </p>
         )}
-        {card.sending && <p>Sending to {card.agent}. It counts once the agent has confirmed it.</p>}
         {card.call && decision?.action === APPROVE && !outcome && !card.sending && !card.remote?.yesOrNo && (
           <p className="muted">Waiting for the call’s result…</p>
         )}
@@ -63,7 +67,7 @@ export function Verdict({ card, draft, discard }: { card: CardView; draft: Draft
               ? 'The agent could not take it.'
               : 'The card was settled before it arrived.'}
           </p>
-          {card.unused.note && <blockquote>{card.unused.note}</blockquote>}
+          {card.unused.note && <Fields value={{ note: card.unused.note }} />}
           {card.unused.input && <Fields value={card.unused.input} />}
         </Notice>
       )}

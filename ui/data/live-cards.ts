@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import type { CardSummary } from '../../domain/cards/card.ts';
+import { toastError } from '../components/toast.tsx';
 import { queryClient } from './api.ts';
 import { useEventStream } from './event-stream.ts';
 import { createStore } from './store.ts';
@@ -34,6 +35,9 @@ export function useLiveCards(): boolean {
 export function learnCards(cards: CardSummary[]): void {
   const known = new Map(liveCards.get());
   for (const card of cards) {
+    // The card left the Pending tab when it was answered, so nothing else would say that the answer lost.
+    if (card.unused && known.get(card.id)?.sending)
+      toastError(`${card.agent} did not use your answer to “${card.title}”.`);
     known.set(card.id, later(known.get(card.id) ?? card, card));
     void queryClient.invalidateQueries({ queryKey: ['card', card.id] });
   }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { AlreadySettledError } from '../../client/cards/cards.ts';
@@ -14,6 +15,7 @@ import { parse } from '../../domain/validate.ts';
 
 const AT_ONCE = { concurrency: 4 };
 const PENDING = 'pending';
+const MANAGER = 'the manager';
 
 interface Told {
   instance: string;
@@ -90,7 +92,11 @@ export class CardRelay {
       const card = { ...made, id: this.idThere(id), description, revises, remote: refusal ? { refusal } : undefined };
       if (status === PENDING) return { card };
       // A summary's decision lacks the edit and the form.
-      const whole = decision && (await this.inbox.cards.settlement(id)).decision;
+      const given = decision && (await this.inbox.cards.settlement(id)).decision;
+      const whole = given && {
+        ...given,
+        via: given.via.endsWith(MANAGER) ? given.via : `${given.via}, on ${hostname()}`,
+      };
       return { card, settlement: { card: card.id, status, at: settledAt ?? made.createdAt, decision: whole }, outcome };
     };
     return pMap(cards.slice(0, REPORT_LIMITS.cards), reportOf, AT_ONCE);
@@ -123,7 +129,7 @@ export class CardRelay {
       if (card?.status !== PENDING) return;
       try {
         const written = parse(writtenAnswer, answer ?? { action: allow ? APPROVE : 'deny', note: note ?? undefined });
-        const sender = { by: by || 'the owner', via: via ? `${via}, on the manager` : 'the manager', id: decisionId };
+        const sender = { by: by || 'the owner', via: via ? `${via}, on ${MANAGER}` : MANAGER, id: decisionId };
         await this.inbox.cards.answer(card.id, written, sender);
       } catch (error) {
         if (error instanceof AlreadySettledError) return;
@@ -143,7 +149,7 @@ export class CardRelay {
       const card = all.find((one) => this.idThere(one.id) === id);
       if (card?.status === PENDING) continue;
       if (card?.actions.some((action) => action.id === ASK_AGAIN))
-        await this.inbox.cards.answer(card.id, { action: ASK_AGAIN }, { by: 'the owner', via: 'the manager' });
+        await this.inbox.cards.answer(card.id, { action: ASK_AGAIN }, { by: 'the owner', via: MANAGER });
       done.push(id);
     }
     return done;
