@@ -12,6 +12,7 @@ import { until } from '../harness/until.ts';
 const folder = join(PROJECT, 'tests/fixtures/histories', VERSION);
 const emit = 'mcp__agentkit__emit_owner_card';
 const sandbox = await Sandbox.create(({ step, input, message, results }) => {
+  if (step === 'judge') return '{"verdict": "PASS", "reasons": "As expected."}';
   if (step === 'check' && input === 'partial') return '{"done": false, "remaining": "All of it."}';
   if (step !== 'act' || input === 'partial' || results.length > 0 || message.includes('have been settled'))
     return undefined;
@@ -50,6 +51,14 @@ try {
   }
   await server.post(`/api/runs/${cancelled}/cancel`);
   await Promise.all([reaches(answered, 'done'), reaches(cancelled, 'cancelled')]);
+
+  const cases = '[{ input: partial, expect: It falls short. }, { input: partial }, { input: partial }]';
+  const tested = sandbox.writeAgent(
+    { name: 'tested', loop: { plan: false, maxSteps: 1 }, memory: false },
+    { 'tests.yaml': cases },
+  );
+  const { stdout, stderr } = await sandbox.cli(['test', tested, '--jobs=2']);
+  if (!stdout.includes('1 of 3 cases passed')) throw new Error(stdout + stderr);
 
   const temporal = await connect({ env: sandbox.env });
   mkdirSync(folder, { recursive: true });

@@ -21,6 +21,6 @@ test('the workflow histories saved from every release still replay', async () =>
   const errors = [];
   for await (const { error } of LightWorker.runReplayHistories(options, histories)) errors.push(error?.message);
 
-  expect(files.join()).toMatch(/card-.*logSettlement-.*runAgent-/);
+  expect(files.join()).toMatch(/card-.*logSettlement-.*runAgent-.*testSuite-/);
   expect(errors).toEqual(files.map(() => undefined));
 });
