@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { stringify } from 'yaml';
 import { setUpCodex } from '../harness/engines.ts';
@@ -206,7 +206,7 @@ test('a suite that is killed is taken up where it was, and no finished case or c
   await expectNothingLeft();
 });
 
-test('on Codex too nothing outside the copy is touched, the workdir included, and Ctrl-C cancels', async () => {
+test('on Codex too nothing outside the copy is touched, the workdir included, and Ctrl-C cancels but a second command does not', async () => {
   setUpCodex(t.sandbox);
   const workdir = join(t.sandbox.folder, 'real-workdir');
   mkdirSync(workdir);
@@ -227,6 +227,9 @@ test('on Codex too nothing outside the copy is touched, the workdir included, an
   expect(readdirSync(workdir)).toEqual([]);
 
   await until(() => t.model.requests.some(({ input }) => input === 'hang'));
+  writeFileSync(agent.path('tests.yaml'), '- input: go');
+  expect((await t.sandbox.cli(['test', agent.folder])).stderr).toContain('Another process is running these tests.');
+  expect(command.child.exitCode).toBeNull();
   expect(await command.stop('SIGINT')).toBe(1);
   expect(command.stderr).toMatch(/agentkit: The tests were cancelled.\n$/);
   await expectNothingLeft();

@@ -5,7 +5,8 @@ import { SuiteStore } from '../../activities/suite/store.ts';
 import { messageOf, UserError } from '../../domain/errors.ts';
 import type { CaseResult, SuiteProgress, SuiteResults } from '../../domain/suite/results.ts';
 import { dollars, oneLine, plural } from '../../domain/text.ts';
-import { cancelSuite, runSuite } from '../../worker/suite/index.ts';
+import { CANCELLED } from '../../worker/suite/cancel.ts';
+import { cancelSuite, lockSuite, runSuite } from '../../worker/suite/index.ts';
 import { plannedAgent, readPlan } from '../../worker/suite/plan.ts';
 import { TemporalWorkers } from '../../worker/temporal-workers.ts';
 import { junitReport } from '../junit.ts';
@@ -30,24 +31,26 @@ export async function test(reference: string, { jobs, junit, json }: Options): P
   // Before anything is paid for, and so that an earlier report cannot pass for this one.
   if (junit) writeReport(junit, '');
   const stopping = new AbortController();
-  void stopRequested().then(() => stopping.abort());
+  void stopRequested().then(() => stopping.abort(new UserError(CANCELLED)));
 
   await withTemporal(async (temporal, defer) => {
     const workers = await TemporalWorkers.connect(temporal, log);
     defer(() => workers.close());
     const suite = { folder, id: SUITE_ID, temporal };
     const store = SuiteStore.of(folder, SUITE_ID);
+    const { signal } = stopping;
+    // Only what a dead command left is ours to take up or cancel.
+    (await lockSuite(store, signal)).release();
     const left = store.read('plan');
     if (left && (left.digest !== plan.digest || left.specFile !== file || store.read('results')))
       await cancelSuite(suite);
     else if (left) log.info('Taking up the tests that were cut off.');
 
-    const { signal } = stopping;
     const results = await runSuite({ ...suite, specFile: file, workers, log, signal, jobs, onProgress }).catch(
       async (error) => {
         if (!signal.aborted) throw error;
         await cancelSuite(suite);
-        throw new UserError('The tests were cancelled.');
+        throw signal.reason;
       },
     );
     if (json) printJson(results);

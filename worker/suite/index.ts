@@ -45,7 +45,8 @@ export function runSuite(options: SuiteOptions): Promise<SuiteResults> {
   });
 }
 
-async function lockSuite(store: SuiteStore, signal: AbortSignal): Promise<Lock> {
+/** Throws a ConflictError if another process is running the suite. */
+export async function lockSuite(store: SuiteStore, signal: AbortSignal): Promise<Lock> {
   try {
     return await waitForLock(store.lockPath, {
       signal: AbortSignal.any([signal, AbortSignal.timeout(LOCK_PATIENCE_MS)]),
