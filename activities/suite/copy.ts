@@ -2,6 +2,7 @@ import { constants, existsSync } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Agent } from '../../client/agent/load.ts';
+import { SERVICE_LOGS } from '../../client/agent/policy.ts';
 import { realPath } from '../../client/agent/real-path.ts';
 import { isSecretFile } from '../../client/agent/secret-files.ts';
 import { isWithin } from '../../client/agent/shipped-files.ts';
@@ -18,13 +19,16 @@ const INSTALLED = ['node_modules', '.venv'];
 export async function takeSnapshot(agent: Agent, store: SuiteStore, signal: AbortSignal): Promise<void> {
   const { folder, spec } = agent;
   const working = [agent.workdir, ...agent.watched].map(realPath).filter((place) => isWithin(place, folder));
-  const leftOut = [TESTS_FILE, '.git', 'agent.log', 'build.json'].map((name) => join(folder, name));
+  const leftOut = [TESTS_FILE, '.git', 'build.json', ...SERVICE_LOGS].map((name) => join(folder, name));
   const home = realPath(homeFolder());
-  const isExecutable = (path: string): boolean => path.startsWith(join(folder, 'dist', `${spec.name}-`));
+  const isExecutable = (path: string): boolean =>
+    ['linux', 'macos'].some((system) => path.startsWith(join(folder, 'dist', `${spec.name}-${system}-`)));
 
   await rm(store.copies, { recursive: true, force: true });
   await copyTree(folder, store.snapshot, signal, (path) => {
     if (leftOut.includes(path) || path === home || basename(path) === '.agentkit' || isExecutable(path)) return 'skip';
+    // Behind a link, the copy's workdir would be the real one.
+    if (working.some((place) => isWithin(place, path))) return 'copy';
     const isWork = working.some((place) => isWithin(path, place) && place !== folder);
     const isSecret = !isWork && existsSync(path) && isSecretFile(relative(folder, path), path);
     return isSecret || INSTALLED.includes(basename(path)) ? 'link' : 'copy';

@@ -1,7 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import type { Agent } from '../../client/agent/load.ts';
+import { privateFilesOf } from '../../client/agent/policy.ts';
 import { realPath } from '../../client/agent/real-path.ts';
 import { isWithin } from '../../client/agent/shipped-files.ts';
 import type { ToolServer } from '../../domain/agent/spec.ts';
@@ -10,6 +11,8 @@ import type { TestCase } from '../../domain/suite/cases.ts';
 
 /** Takes the place, empty, of a workdir that lies outside the agent's folder. */
 const STAND_IN_WORKDIR = 'test-workdir';
+/** A full path, alone or as in `--db=/a/b` and `sqlite:///a/b`. */
+const FULL_PATH = /^((?:--?[\w-]+=)?(?:[\w+]+:\/*)?)(\/.*)$/;
 
 interface Casting {
   name: string;
@@ -51,9 +54,10 @@ export function testAgent(original: Agent, { name, folder, testCase, hidden }: C
     folder,
     workdir,
     stateFolder: join(folder, '.agentkit'),
-    definitionFiles: original.definitionFiles.map(moved),
+    // The original's too, since a case may permit writes outside the copy.
+    definitionFiles: original.definitionFiles.flatMap((path) => [moved(path), path]),
     watched: original.watched.map(place),
-    underTest: { ...testCase, hidden: [...hidden, original.stateFolder, join(original.folder, '.env')] },
+    underTest: { ...testCase, hidden: [...hidden, ...privateFilesOf(original)] },
   };
 }
 
@@ -72,12 +76,15 @@ function withScopesMoved(rules: string[], moves: [from: string, to: string][]): 
 function movedServer(server: ToolServer, original: Agent, moved: (path: string) => string): ToolServer {
   if (server.type !== 'stdio') return server;
   const cwd = server.cwd === undefined ? undefined : resolve(original.folder, server.cwd);
+  const movedValue = (value: string): string => value.replace(FULL_PATH, (_, lead, path) => lead + moved(path));
   const movedWord = (word: string): string => {
-    if (isAbsolute(word)) return moved(word);
+    if (FULL_PATH.test(word)) return movedValue(word);
+    // The server's own script comes before a file of that name in the workdir, which the agent may have written.
+    if (!cwd && original.definitionFiles.includes(resolve(original.folder, word))) return word;
     const path = resolve(cwd ?? original.workdir, word);
     return !isWithin(path, original.folder) && existsSync(path) && statSync(path).isFile() ? path : word;
   };
-  const env = Object.entries(server.env).map(([name, value]) => [name, isAbsolute(value) ? moved(value) : value]);
+  const env = Object.entries(server.env).map(([name, value]) => [name, movedValue(value)]);
   return {
     ...server,
     command: movedWord(server.command),

@@ -6,6 +6,9 @@ import { privateFolder } from '../home.ts';
 import type { Agent } from './load.ts';
 import { realPath } from './real-path.ts';
 
+/** A service's log holds sign-in links. */
+export const SERVICE_LOGS = ['agent.log', 'agent.log.1'];
+
 export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
   const { spec, workdir, watched, definitionFiles } = agent;
   return createPolicy({
@@ -15,10 +18,8 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
     watched,
     userHome: homedir(),
     hidden: [
-      agent.stateFolder,
+      ...privateFilesOf(agent),
       privateFolder(),
-      // A service's log holds sign-in links.
-      ...['.env', 'agent.log', 'agent.log.1'].map((name) => join(agent.folder, name)),
       // The user's usual home too, for an agent that has one of its own.
       privateFolder({}),
       // A build session works in another agent's folder.
@@ -31,4 +32,8 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
     readOnly: definitionFiles,
     realPath,
   });
+}
+
+export function privateFilesOf({ folder, stateFolder }: Agent): string[] {
+  return [stateFolder, ...['.env', ...SERVICE_LOGS].map((name) => join(folder, name))];
 }
