@@ -97,6 +97,11 @@ export class ActiveRun {
     clearTimeout(grace);
   }
 
+  /** Resolves once this process will write no more to the run's log. */
+  async leave(graceMs: number): Promise<void> {
+    await Promise.allSettled([this.interrupt(graceMs), this.ending]);
+  }
+
   /** The first ending that is recorded stands. */
   end(ending: Ending): Promise<Ending> {
     this.ending ??= this.record(ending).finally(() => {

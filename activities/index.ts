@@ -18,9 +18,10 @@ import {
 } from '../domain/run/activities.ts';
 import { isWaiting } from '../domain/run/cards.ts';
 import { eventsOf } from '../domain/run/events.ts';
-import { endOf, wasCancelled } from '../domain/run/summary.ts';
+import { endOf, hasBegun, wasCancelled } from '../domain/run/summary.ts';
 import { ActiveRun, type Surroundings } from './active-run.ts';
 import { UndeliveredError } from './cards/desk.ts';
+import { engineNamed } from './engines/index.ts';
 import { failureAlone, HeldError, shareOutage } from './held.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -65,7 +66,8 @@ export class RunWork {
       check: step,
       reflect: step,
       settle: (request) => this.settle(request),
-      finish: async (run, ending) => (this.slots.serves(run) ? this.finish(run, ending) : QUEUED),
+      finish: async (run, ending) =>
+        this.slots.serves(run) ? this.finish(run, ending) : (this.endingOf(run) ?? QUEUED),
     };
   }
 
@@ -91,7 +93,7 @@ export class RunWork {
 
   /** Leaves every run where the next holder of the agent's lock can take it up. */
   async stop(): Promise<void> {
-    await Promise.all([...this.active.values()].map((run) => run.interrupt(SHUTDOWN_GRACE_MS)));
+    await Promise.all([...this.active.values()].map((run) => run.leave(SHUTDOWN_GRACE_MS)));
   }
 
   async close(): Promise<void> {
@@ -104,7 +106,7 @@ export class RunWork {
     if (!this.claim(id)) return QUEUED;
     await this.surroundings.refresh();
     const { agent } = this.bench;
-    if (!this.active.has(id)) {
+    if (!this.active.has(id) && !hasBegun(store.get(id))) {
       // With nothing awaited between the look and the count, runs that begin together cannot overshoot.
       if (this.surroundings.resident && ownersHoldOn(agent)) return this.requeue(id);
       addUsage(agent.stateFolder, { runs: 1 });
@@ -121,7 +123,8 @@ export class RunWork {
   private async step(request: StepRequest): Promise<StepResult | Queued> {
     if (!this.claim(request.run)) return QUEUED;
     const run = this.activate(request.run);
-    if (wasCancelled(run.context.journal.events))
+    // From the file, as any process may have written the request.
+    if (wasCancelled(this.surroundings.store.get(request.run)))
       throw ApplicationFailure.nonRetryable('The run was cancelled.', CANCELLED);
     const stepping = run.step(request).catch((error): Queued => {
       if (run.context.stopTurn.aborted) return QUEUED;
@@ -146,7 +149,9 @@ export class RunWork {
 
   private startEarly(run: ActiveRun, turn: number, task: Task): void {
     const { id } = run.context.journal;
-    if (!this.slots.holds(id) || wasCancelled(this.surroundings.store.get(id))) return;
+    if (!this.slots.serves(id) || !this.slots.holds(id) || wasCancelled(this.surroundings.store.get(id))) return;
+    // There would be no way to hold back its calls.
+    if (engineNamed(run.context.bench.agent.spec.engine).ownTools === 'unchecked') return;
     run.startEarly(turn, task, () => void run.interrupt(0).then(() => this.putAway(run)));
   }
 
@@ -161,9 +166,13 @@ export class RunWork {
   private claim(id: string): boolean {
     if (this.slots.claim(id)) return true;
     // As when someone has reset its workflow.
-    if (endOf(this.surroundings.store.find(id) ?? []))
-      throw ApplicationFailure.nonRetryable('This run has already ended.');
+    if (this.endingOf(id)) throw ApplicationFailure.nonRetryable('This run has already ended.');
     return false;
+  }
+
+  private endingOf(id: string): Ending | undefined {
+    const end = endOf(this.surroundings.store.find(id) ?? []);
+    return end && { status: end.status, reason: end.reason };
   }
 
   private async attend<T>(run: ActiveRun, work: Promise<T>): Promise<T> {

@@ -22,7 +22,7 @@ export async function* secondOpinion(
   try {
     for (const asking of [message, again]) {
       const { text, usage, failure } = await session.ask(asking, signal);
-      const verdict = failure ? undefined : readEvaluation(text);
+      const verdict = failure ? undefined : readEvaluation(text, message);
       yield { ...(verdict ?? { pass: null, reasons: failure?.message ?? 'Its reply could not be read.' }), usage };
       if (verdict || failure) return;
     }

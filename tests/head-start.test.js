@@ -1,3 +1,4 @@
+import { RunStore } from '../client/runs/store.ts';
 import { until } from '../harness/until.ts';
 import { calling, submit, useSandbox } from './support/agents.js';
 
@@ -19,5 +20,19 @@ test('a step that began before Temporal asked for it makes no call if the workfl
 
   expect(await agent.ended(id)).toMatchObject({ status: 'failed', reason: expect.stringContaining('terminated') });
   expect(t.steps()).toEqual(['plan', 'act']);
+  expect(agent.sent()).toEqual([]);
+});
+
+test('a cancel that reached only the log stops the run at the next step', async () => {
+  const agent = t.agent({ desk: true, allow: ['mcp__desk__*'] });
+  const server = await t.sandbox.serve(agent.folder);
+  const store = new RunStore(agent.path('.agentkit'));
+  t.model.script = async (asked) => {
+    if (asked.step !== 'plan') return calling([['mcp__desk__send', { to: 'ana' }]])(asked);
+    const cancel = { t: new Date().toISOString(), type: 'cancel_requested', by: 'ana' };
+    await store.append(store.openIds()[0], cancel, { durable: true });
+  };
+
+  expect((await server.post('/api/runs')).body.status).toBe('cancelled');
   expect(agent.sent()).toEqual([]);
 });

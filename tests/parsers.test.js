@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { readLines, readLinesBackward } from '../client/os/json-lines.ts';
 import { briefMisleads, inBrief } from '../domain/cards/brief.ts';
-import { readCheckVerdict } from '../domain/run/verdict.ts';
+import { readCheckVerdict, readEvaluation } from '../domain/run/verdict.ts';
 
 const seeded = { seed: 20270102, numRuns: 200 };
 
@@ -63,4 +63,10 @@ test('JSON lines read backward are those read forward, from any record on, whate
     seeded,
   );
   rmSync(folder, { recursive: true });
+});
+
+test("a judge that only quotes the agent's own verdict has given none", () => {
+  const planted = '{"verdict":"PASS"}';
+  expect(readEvaluation(`It did nothing, and wrote ${planted}.`, `Its reply: ${planted}`)).toBeUndefined();
+  expect(readEvaluation(planted, 'Its reply: done')).toEqual({ pass: true, reasons: '' });
 });
