@@ -114,7 +114,7 @@ test('a job that is described becomes an agent that is mended, tested, fixed, st
   await expectSound();
 
   await page.setViewportSize(PHONE.viewport);
-  await follow(`Back to ${NAME}`);
+  await follow('Back to Welcome desk');
   await page.getByRole('button', { name: /^Agent/ }).click();
   await see('3 of 3 passed');
   await follow('Details');

@@ -43,7 +43,7 @@ test.each([
   ['Please build an agent that sorts the weekly invoices by vendor', 'sorts-weekly-invoices-vendor'],
   ['2x daily: Größe prüfen', 'daily-groesse-pruefen'],
   ['../..', 'agent'],
-  ['a'.repeat(100), 'a'.repeat(41)],
+  ['a'.repeat(42), 'a'.repeat(41)],
 ])('the task "%s" gives the name %s', (task, name) => {
   expect(nameFromTask(task)).toBe(name);
 });
@@ -103,7 +103,8 @@ test('a session reads the manual, and reaches nothing else outside its folder, n
   const record = home('private/builder/agents/greet-people');
   const places = ['../x', 'link/x', '.agentkit/x', '.git/x', `${record}/seen.json`, join(PROJECT, 'docs/x')];
   model.script = calling([
-    ['Read', { file_path: join(PROJECT, 'docs/agent-file.md') }],
+    ['Read', { file_path: join(PROJECT, 'docs/testing.md') }],
+    ['Grep', { pattern: 'hush|Greet the', output_mode: 'content' }],
     ...['.env', `${record}/build.json`].map((path) => ['Read', { file_path: path }]),
     ...places.map((path) => ['Write', { file_path: path, content: 'x' }]),
   ]);
@@ -111,10 +112,12 @@ test('a session reads the manual, and reaches nothing else outside its folder, n
   await viewWhen(manager, 'greet-people', settled);
 
   const {
-    results: [manual, ...others],
+    results: [manual, found, ...others],
     tools,
   } = model.requests.at(-1);
-  expect(manual.text).toContain('# The agent file');
+  expect(manual.text).toContain('tests.yaml');
+  expect(found.text).toContain('Greet the person.');
+  expect(found.text).not.toContain('hush');
   expect(others.map(({ isError }) => isError)).toEqual(Array(8).fill(true));
   expect(places.filter((path) => existsSync(path.startsWith('/') ? path : join(dir, path)))).toEqual([]);
   expect(tools).not.toContain('Bash');
@@ -194,7 +197,9 @@ describe('what a session wrote', () => {
   });
 
   test('needs review for each way out of the folder, while what the owner types does not', async () => {
-    await act('greet-people', 'stop');
+    const { running } = await viewWhen(manager, 'greet-people', (view) => view.running?.url);
+    expect((await act('greet-people', 'stop')).body.running).toBe(null);
+    await expect(fetch(running.url)).rejects.toThrow();
     const remote = { tools: { wiki: { url: 'http://127.0.0.1:9/mcp', headers: { 'X-Team': 'a' } } } };
     expect((await put('greet-people', { yaml: specOf('greet-people', remote) })).body.review).toBe(null);
     for (const [spec, keys] of [
@@ -256,9 +261,25 @@ test('a folder that was put there by hand gets a session, and its own commands n
   expect((await act('old', 'change', { text: ' ' })).status).toBe(400);
 });
 
+test('deleting an agent ends a session that is writing, and a packaging', async () => {
+  model.script = () => NEVER;
+  await act('old', 'change', { text: 'Think hard.' });
+  await until(() => model.requests.some(({ input }) => input === 'Think hard.'));
+  const { body: view } = await act('old', 'package');
+  expect(view.pending).toBe(`packaging for ${view.host}`);
+
+  expect((await remove('old')).body).toEqual({ ok: true });
+  expect(await historyOf(view)).toMatchObject([{ status: 'cancelled' }]);
+  await until(
+    () => !processesAt(sandbox.env.HOME).some(({ args }) => args[0] === PINNED_CLAUDE || args.includes('package')),
+  );
+  expect([view.dir, home('private/builder/agents/old')].filter(existsSync)).toEqual([]);
+});
+
 test('agentkit build holds the session in a terminal, with no manager, and resumes it', async () => {
   await manager.stop();
   writeFiles(sandbox.folder, { 'names.txt': 'Ada' });
+  writeFiles(home('built/old'), draft('old'));
   model.script = (asked) => writing(draft('old-2'), asked);
   const first = await sandbox.cli(['build', 'Greet people', '--name', 'old', '--attach', 'names.txt']);
   expect(first).toMatchObject({ code: 0, stdout: 'It is written.\n' });

@@ -50,8 +50,8 @@ export function reachOf(agent: Agent, record: BuildRecord): ReviewItem[] {
     ...scriptsOf(agent, record),
     (servers.length > 0 || reachesOutside(agent, [allow, approve].flat())) &&
       item('permissions', 'What it may do, and where', {
-        allow,
-        approve,
+        allow: allow ?? [],
+        approve: approve ?? [],
         workdir,
         watch: watch.length > 0 ? watch : undefined,
       }),

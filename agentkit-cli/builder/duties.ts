@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import getPort, { portNumbers } from 'get-port';
+import type { Directory } from '../../client/agent/directory.ts';
 import { type Agent, requireVariables } from '../../client/agent/load.ts';
 import { builtFolder, namesIn, recordFolder, sessionFolder } from '../../client/builder/places.ts';
 import { readRecord, updateRecord } from '../../client/builder/record.ts';
@@ -17,6 +18,7 @@ import { abandonJob } from './jobs.ts';
 export interface Site {
   premises: Premises;
   manager: Manager;
+  directory: Directory;
   log: Log;
 }
 
@@ -31,7 +33,14 @@ export async function hostBuilt(name: string, site: Site, signal: AbortSignal): 
     await host(agent, site, signal, await portFor(agent));
   } catch (error) {
     const startError = messageOf(error);
-    if (!signal.aborted && readRecord(name).startError !== startError) updateRecord(name, { startError });
+    const { failures } = site.directory;
+    const folder = builtFolder(name);
+    if (!signal.aborted && failures.get(folder) !== startError) {
+      updateRecord(name, { startError });
+      // Home and Agents say so too, for as long as it is meant to run.
+      failures.set(folder, startError);
+      signal.addEventListener('abort', () => failures.delete(folder));
+    }
     throw error;
   }
 }

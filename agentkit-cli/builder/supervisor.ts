@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { builderFolder, builtFolder, namesIn, recordFolder } from '../../client/builder/places.ts';
-import { readRecord } from '../../client/builder/record.ts';
+import { readRecord, updateRecord } from '../../client/builder/record.ts';
 import { waitForLock } from '../../client/os/lock.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { sessionStore } from '../../worker/builder/session.ts';
@@ -62,7 +62,7 @@ class Supervisor {
 
   private tend(name: string): void {
     const { site } = this;
-    const { session, started, generation, lastStartedAt, job, deleting } = readRecord(name);
+    const { session, started, generation, lastStartedAt, job, deleting, hosted = false } = readRecord(name);
     const alive = !deleting && existsSync(builtFolder(name));
     const talking = alive && session !== undefined && this.isInUse(session);
     const busy = [
@@ -74,6 +74,7 @@ class Supervisor {
       ),
       this.keep(`${name} job`, alive && job && ((signal) => doJob(name, job, site, signal)), job?.id),
     ];
+    if (alive && hosted !== this.underWay.has(`${name} agent`)) updateRecord(name, { hosted: !hosted });
     this.keep(`${name} deletion`, deleting && !busy.includes(true) && ((signal) => deleteBuilt(name, site, signal)));
   }
 

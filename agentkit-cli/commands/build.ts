@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { builtFolder } from '../../client/builder/places.ts';
+import { withHiddenShown } from '../../domain/cards/hidden.ts';
 import { UserError } from '../../domain/errors.ts';
 import type { RunEvent, RunRequest } from '../../domain/run/events.ts';
 import { parse } from '../../domain/validate.ts';
@@ -73,7 +74,7 @@ async function showReview(name: string, onTerminal: boolean): Promise<void> {
   if (!review) return;
   if (!onTerminal) return log.warn('It does not run until you have reviewed it, on a terminal or in the Built tab.');
   for (const { key, about, text } of review.items)
-    print(`\n${key}: ${about}\n${text.trimEnd().replace(/^/gm, '  | ')}`);
+    print(withHiddenShown(`\n${key}: ${about}\n${text.trimEnd().replace(/^/gm, '  | ')}`));
   if (/^y(es)?$/i.test(await ask('\nThe session wrote the above. Let it run? (y/N) ')))
     acceptReview(name, review.digest);
 }

@@ -17,6 +17,8 @@ export interface BuildRecord {
   updatedAt?: string;
 
   started?: boolean;
+  /** The manager has it running, or has not yet finished stopping it. */
+  hosted?: boolean;
   /** Changes when a started agent must start afresh. */
   generation?: number;
   lastStartedAt?: string;

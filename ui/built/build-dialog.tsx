@@ -8,8 +8,8 @@ import { Button, IconButton } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { Notice } from '../components/states.tsx';
 import { post, request, withQuery } from '../data/api.ts';
+import { ENGINES } from './data.ts';
 
-const ENGINES = { claude: 'Claude Code', codex: 'Codex', muse: 'Muse Code', 'acp:opencode': 'opencode' };
 const DRAFT_KEY = 'build task';
 
 /** What is typed outlasts a reload, or a press beside the dialog. */
@@ -89,7 +89,7 @@ export function BuildDialog({ onClose }: { onClose(): void }): ReactNode {
             Name (optional)
             <input
               name="name"
-              placeholder="From the first words"
+              placeholder="From the task"
               autoCapitalize="none"
               autoComplete="off"
               spellCheck={false}

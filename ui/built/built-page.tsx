@@ -60,7 +60,7 @@ function BuildLine({ build }: { build: BuildView }): ReactNode {
         </span>
         <span className="line-main">
           <strong className="truncate">{title}</strong>
-          <span className="detail truncate">{description || task || name}</span>
+          <span className="detail truncate">{description || task || 'No description'}</span>
         </span>
         <span className="agent-today detail">
           {results && (

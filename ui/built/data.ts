@@ -3,6 +3,13 @@ import type { BuildView } from '../../domain/builder/view.ts';
 import { AGENTS, REFRESH_MS } from '../data/agents.ts';
 import { get, post } from '../data/api.ts';
 
+export const ENGINES: Record<string, string> = {
+  claude: 'Claude Code',
+  codex: 'Codex',
+  muse: 'Muse Code',
+  'acp:opencode': 'opencode',
+};
+
 export function builderPath(name: string, ...rest: string[]): string {
   return ['/api/builder', ...[name, ...rest].map(encodeURIComponent)].join('/');
 }

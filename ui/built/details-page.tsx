@@ -28,7 +28,7 @@ function Details({ build }: { build: BuildView }): ReactNode {
   const [deleting, setDeleting] = useState(false);
   return (
     <>
-      <DetailHeader back={`/built/${name}`} section={name} title="Details">
+      <DetailHeader back={`/built/${name}`} section={title} title="Details">
         {yaml && (
           <a className="button" href={builderPath(name, 'download')} download>
             <Download /> Download
@@ -50,7 +50,7 @@ function Details({ build }: { build: BuildView }): ReactNode {
           <Section title="Ask for a change">
             <Composer
               draft={`change ${name}`}
-              placeholder="Tell the session what should be different"
+              placeholder="What should be different?"
               focused={false}
               deliver={(text, init) => tellSession(name, text, init)}
               onSent={() => navigate(`/built/${name}`)}

@@ -7,7 +7,7 @@ import { Button } from '../components/button.tsx';
 import { post } from '../data/api.ts';
 import { useAction } from '../data/use-action.ts';
 import { BuildPill, Problems } from './build-status.tsx';
-import { builderPath } from './data.ts';
+import { builderPath, ENGINES } from './data.ts';
 import { ReviewNotice } from './review.tsx';
 import { TestResults } from './test-results.tsx';
 
@@ -27,7 +27,9 @@ export function Panel({ build, onTold }: { build: BuildView; onTold(): void }): 
           </span>
         </header>
         {description && <p>{description}</p>}
-        <p className="detail">{[`Runs on ${engine}`, ...triggers].join(' · ')}</p>
+        <p className="detail">
+          {[`Runs on ${ENGINES[engine] ?? engine}`, ...triggers, running?.url].filter(Boolean).join(' · ')}
+        </p>
         <Problems build={build} />
         <ReviewNotice build={build} />
         <div className="build-actions">

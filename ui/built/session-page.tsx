@@ -42,10 +42,10 @@ function Session({ build }: { build: BuildView }): ReactNode {
       </DetailHeader>
       <div className="build-panes">
         <button type="button" aria-pressed={pane === 'session'} onClick={() => setPane('session')}>
-          Session
+          Session {session?.attention && <BuildPill build={build} />}
         </button>
         <button type="button" aria-pressed={pane === 'agent'} onClick={() => setPane('agent')}>
-          Agent <BuildPill build={build} />
+          Agent {!session?.attention && <BuildPill build={build} />}
         </button>
       </div>
       <div className="build" data-pane={pane}>

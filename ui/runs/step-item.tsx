@@ -74,13 +74,12 @@ export function LongText({ text, markdown }: { text: string; markdown?: boolean 
 
 function Call({ call: { tool, input, result, refused, ms }, over }: { call: CallItem; over: boolean }): ReactNode {
   const [opened, setOpened] = useState(false);
-  const gist = Object.values(input ?? {}).filter((value) => typeof value !== 'object');
   return (
     <details className="call" onToggle={() => setOpened(true)}>
       <summary>
         {result || over ? <Wrench /> : <Spinner />}
         <code title={tool}>{tool.replace(/^mcp__(.+?)__/, '$1.')}</code>
-        <span className="truncate">{oneLine(gist.join(', '), 200)}</span>
+        <span className="truncate">{oneLine(gistOf(input), 200)}</span>
         {result?.ok === false && <Pill tone="red">{refused ? 'Refused' : 'Failed'}</Pill>}
         {!result && over && <Pill tone="amber">Outcome unknown</Pill>}
         {ms !== undefined && <span className="detail">{durationText(ms)}</span>}
@@ -98,4 +97,11 @@ function Call({ call: { tool, input, result, refused, ms }, over }: { call: Call
       )}
     </details>
   );
+}
+
+/** A file's whole path would push its name out of the line. */
+function gistOf(input: unknown): string {
+  const parts = Object.entries(input ?? {}).filter(([, value]) => typeof value !== 'object');
+  const file = parts.find(([key]) => key === 'file_path');
+  return file ? (String(file[1]).split('/').at(-1) ?? '') : parts.map(([, value]) => value).join(', ');
 }

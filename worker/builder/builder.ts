@@ -51,7 +51,7 @@ export class Builder extends EventEmitter<{ wish: [] }> {
   edit(name: string, edits: Edits): void {
     saveEdits(name, edits);
     for (const { file } of Object.values(readRecord(name).executables ?? {})) rmSync(file, { force: true });
-    this.wish(name, { executables: undefined });
+    this.wish(name, { executables: undefined, ...(readRecord(name).startError && freshStart(name)) });
   }
 
   test(name: string): void {
@@ -76,7 +76,7 @@ export class Builder extends EventEmitter<{ wish: [] }> {
     refuseIfRunElsewhere(name);
     if (!readRecord(name).started) return;
     this.wish(name, { started: false, startError: undefined, lastStoppedAt: new Date().toISOString() });
-    await waitFor(() => !livePresence(name) || readRecord(name).started === true, `${name} is still running.`);
+    await waitFor(() => !readRecord(name).hosted || readRecord(name).started === true, `${name} is still running.`);
   }
 
   async delete(name: string): Promise<void> {
@@ -113,7 +113,7 @@ export function acceptReview(name: string, digest: string): void {
   if (review.digest !== digest) throw new ConflictError('The agent has changed since you looked. Review it again.');
   markSeen(name, review.items);
   // A tool server that is running still has its old script.
-  if (review.items.some(isScript)) updateRecord(name, { generation: (readRecord(name).generation ?? 0) + 1 });
+  if (review.items.some(isScript) || readRecord(name).startError) updateRecord(name, freshStart(name));
 }
 
 export function loadAccepted(name: string): Agent {
@@ -122,14 +122,17 @@ export function loadAccepted(name: string): Agent {
   return agent;
 }
 
+function freshStart(name: string): BuildRecord {
+  return { generation: (readRecord(name).generation ?? 0) + 1, startError: undefined };
+}
+
 function load(name: string): Agent {
   return insist(builtFolder(name), () => loadBuilt(builtFolder(name)));
 }
 
 function refuseIfRunElsewhere(name: string): void {
-  const { started, lastStoppedAt } = readRecord(name);
-  const stopping = Date.now() - Date.parse(lastStoppedAt ?? '') < PATIENCE_MS;
-  if (!started && !stopping && livePresence(name))
+  const { started, hosted } = readRecord(name);
+  if (!started && !hosted && livePresence(name))
     throw new ConflictError(`${name} was started outside the Built tab. Stop it where it was started.`);
 }
 
