@@ -1,3 +1,5 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { STATE_FOLDER } from '../domain/policy/places.ts';
 
@@ -9,6 +11,17 @@ export function packagedAgent(env: NodeJS.ProcessEnv = process.env): string | un
 /** What an executable keeps for itself lies in the state folder, which its agent can neither read nor write. */
 export function packagedPath(folder: string, ...names: string[]): string {
   return join(folder, STATE_FOLDER, ...names);
+}
+
+/** Executables unpack to a folder in here, unless AGENTKIT_HOME is set. */
+export function executablesFolder(): string {
+  return join(homedir(), '.agentkit');
+}
+
+/** The homes of the executables that have unpacked in the usual place. Each holds a key. */
+export function executableHomes(): string[] {
+  const names = existsSync(executablesFolder()) ? readdirSync(executablesFolder()) : [];
+  return names.map((name) => packagedPath(join(executablesFolder(), name), 'home')).filter(existsSync);
 }
 
 /** In an executable, a tool's `command: node` is `process.execPath`, whatever else is installed. */

@@ -104,6 +104,15 @@ test("it takes the folder's commands with no folder named, and runs a tool on it
   expect(JSON.parse(editor.stdout).result.agentInfo.name).toBe('notes');
 });
 
+test("another agent cannot read an executable's key, whatever its rules", async () => {
+  const other = t.agent({ ...BRIEF, allow: ['Read(~/**)'] });
+  const files = [unpacked('instructions.md'), unpacked('.agentkit/home/private/key')];
+  t.model.script = calling(files.map((path) => ['Read', { file_path: path }]));
+  const [open, closed] = JSON.parse((await t.once(other)).run.result);
+  expect(existsSync(files[1])).toBe(true);
+  expect([open.text, closed.text]).toEqual([expect.stringContaining('First.'), expect.stringContaining('denied')]);
+});
+
 test('its service starts the executable from a bare environment', async () => {
   const system = standInServiceManager(t.sandbox);
   const installing = run(['service', 'install']);

@@ -1,8 +1,8 @@
 // The script inside every executable. It unpacks agentkit and Temporal, and hands over to agentkit in the same process.
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { executablesFolder } from '../../client/packaged.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { writePlainNode } from './node-copy.ts';
 import { readPayload } from './payload.ts';
@@ -15,7 +15,7 @@ launch().catch((error) => {
 
 async function launch(): Promise<void> {
   const { manifest, parts } = readPayload(ownSlot());
-  const home = resolve(process.env.AGENTKIT_HOME || join(homedir(), '.agentkit', manifest.name));
+  const home = resolve(process.env.AGENTKIT_HOME || join(executablesFolder(), manifest.name));
   mkdirSync(home, { recursive: true, mode: 0o700 });
   const folder = realpathSync(home);
   const { runtime, temporal } = placesOf(folder, manifest);

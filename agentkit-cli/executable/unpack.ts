@@ -35,6 +35,8 @@ export async function unpackProgram(part: Buffer, path: string): Promise<void> {
       flushing ??= file.datasync().then(() => {
         flushing = undefined;
       });
+      // A failure is thrown below.
+      flushing.catch(() => {});
     }
     await flushing;
   } finally {

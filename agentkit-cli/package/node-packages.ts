@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { readJson } from '../../client/os/json-file.ts';
 import type { Sources } from './archive.ts';
 
-const NEVER_RUN = /\.(map|d\.[cm]?ts|md|tsbuildinfo)$/i;
+const NEVER_RUN = /\.(map|[cm]?ts|md|tsbuildinfo)$/i;
 const LICENCE = /(^|\/)(licen[cs]e|notice)[^/]*$/i;
 
 interface PackageFile {
