@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { isAlive } from '../harness/sandbox.ts';
 import { until } from '../harness/until.ts';
-import { calling, NEVER, ofType, pending, submit, useSandbox } from './support/agents.js';
+import { calling, DESK_SERVER, NEVER, ofType, pending, submit, useSandbox } from './support/agents.js';
 
 const t = useSandbox();
 const STEPS = ['plan', 'act', 'check', 'reflect'];
@@ -103,6 +103,14 @@ describe.each(Object.keys(KILLS))('kill -9 of the %s', (victim) => {
     expect(agent.sent()).toHaveLength(1);
     await expectNothingLeft(server);
   });
+});
+
+test('a tool server that is killed as it first starts is started again, and the run does not fail', async () => {
+  const killedTwice = `echo >> starts; [ $(wc -l < starts) -gt 2 ] || kill -9 $$; exec node ${DESK_SERVER}`;
+  const agent = t.agent({ tools: { desk: { command: 'sh', args: ['-c', killedTwice] } }, allow: ['mcp__desk__*'] });
+  t.model.script = calling([['mcp__desk__search', { query: 'it' }]]);
+
+  expect((await t.once(agent)).run).toMatchObject({ status: 'done', result: expect.stringContaining('found it') });
 });
 
 test('a shell command cut off with no one to ask is ended, and fails the run by name', async () => {

@@ -4,7 +4,7 @@ import type { EngineFailure } from './engine.ts';
 export const INTERRUPTED: EngineFailure = { kind: 'interrupted', message: 'The step was interrupted.' };
 
 /** The session has outgrown the model, and the engine could not shorten it. A new one is told the story from the logs. */
-export const OUTGROWN = /prompt is too long|context.(length|window)|too large to compact/i;
+export const OUTGROWN = /prompt is too long|context.?(length|window|overflow)/i;
 
 export class EngineError extends Error {
   constructor(

@@ -13,6 +13,7 @@ import { VERSION } from '../../domain/version.ts';
 import { explainLinkError, type Link, type LinkOptions, openLink, wasNeverSent } from './link.ts';
 
 const START_TIMEOUT_MS = 120_000;
+const START_TRIES = 3;
 const CALL_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 
 /** The call went out and no answer came back, so it may or may not have taken effect. */
@@ -32,6 +33,7 @@ export class ToolServer {
   private connection: Promise<Connection> | undefined;
   private link: Link | undefined;
   private hasWorked = false;
+  private closed = false;
 
   constructor(
     readonly id: string,
@@ -64,6 +66,7 @@ export class ToolServer {
   }
 
   async close(): Promise<void> {
+    this.closed = true;
     await this.link?.close();
   }
 
@@ -72,7 +75,7 @@ export class ToolServer {
     return this.connection;
   }
 
-  private async connect(): Promise<Connection> {
+  private async connect(tries = START_TRIES): Promise<Connection> {
     const client = new Client({ name: 'agentkit', version: VERSION });
     const link = openLink(this.options);
     this.link = link;
@@ -87,6 +90,8 @@ export class ToolServer {
       this.hasWorked = true;
       return { client, link, tools };
     } catch (error) {
+      // A kill from outside says nothing about the agent's definition.
+      if (tries > 1 && link.exit()?.startsWith('was ended by SIGKILL') && !this.closed) return this.connect(tries - 1);
       const why = link.exit() ?? `did not connect: ${explainLinkError(error)}`;
       forget();
       throw new (this.hasWorked ? ServerAwayError : UserError)(

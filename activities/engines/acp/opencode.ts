@@ -62,6 +62,8 @@ function config({ agent, gateway, systemPrompt }: EngineOptions, home: string): 
     agent: { agentkit: { mode: 'primary', prompt: `{file:${promptFile}}`, permission }, title: { disable: true } },
     share: 'disabled',
     snapshot: false,
+    // After a long message it would summarise, overflow and summarise again without end, paying each time.
+    compaction: { auto: false },
     experimental: { mcp_timeout: DAY_MS },
   };
 }
