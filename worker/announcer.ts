@@ -1,4 +1,5 @@
 import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { holdOn } from '../client/agent/holds.ts';
 import type { Agent } from '../client/agent/load.ts';
@@ -18,7 +19,9 @@ import { upcomingSlots } from './triggers/schedule-state.ts';
 
 const LOOK_EVERY_MS = 1000;
 const PUBLISH_AT_MOST_EVERY_MS = 3000;
-const PUBLISH_PATIENCE_MS = 2000;
+/** Long, since a busy Temporal is only made busier by calls that are given up and made again. */
+const PUBLISH_PATIENCE_MS = 15_000;
+const FAREWELL_PATIENCE_MS = 3000;
 
 export interface AnnouncerOptions {
   live: LiveAgent;
@@ -48,7 +51,7 @@ export class Announcer {
     defer(async () => {
       clearInterval(timer);
       announcer.look(false);
-      await announcer.publishing;
+      await Promise.race([announcer.publishing, sleep(FAREWELL_PATIENCE_MS)]);
     });
   }
 
@@ -61,12 +64,15 @@ export class Announcer {
     const presence = this.unpublished;
     if (!presence || (online && Date.now() < this.publishAt)) return;
     this.unpublished = undefined;
-    this.publishAt = Date.now() + PUBLISH_AT_MOST_EVERY_MS;
+    this.publishAt = Number.POSITIVE_INFINITY;
     this.publishing = this.publishing
       .then(() => this.publish(presence))
       .catch((error) => {
         this.unpublished ??= presence;
         this.complain(error);
+      })
+      .then(() => {
+        this.publishAt = Date.now() + PUBLISH_AT_MOST_EVERY_MS;
       });
   }
 
