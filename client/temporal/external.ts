@@ -19,7 +19,7 @@ export function externalServer(env: NodeJS.ProcessEnv): Server | undefined {
     embedded: false,
     namespace: namespace || 'default',
     options: { address, tls, apiKey, metadata },
-    patienceMs: 5000,
+    patienceMs: 10_000,
     advice: 'Check that it is running, and check TEMPORAL_ADDRESS, TEMPORAL_API_KEY and the TEMPORAL_TLS variables.',
     leave: () => {},
   };
