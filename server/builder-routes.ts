@@ -3,7 +3,9 @@ import { pipeline } from 'node:stream/promises';
 import express, { type ErrorRequestHandler, type Request, type RequestHandler, Router } from 'express';
 import { create as createTar } from 'tar';
 import * as z from 'zod';
+import { loadAgent } from '../client/agent/load.ts';
 import { shippedFiles } from '../client/agent/shipped-files.ts';
+import { refuseSecrets } from '../client/agent/shipped-secrets.ts';
 import { builtFolder } from '../client/builder/places.ts';
 import { readRecord } from '../client/builder/record.ts';
 import { HOST_PLATFORM } from '../client/os/host-platform.ts';
@@ -74,13 +76,13 @@ export function builderRoutes(builder: Builder): Router {
   return Router().use('/api/builder', router).use('/api/uploads', uploadRoutes());
 }
 
-/** A browser follows these as plain links, so they take its cookie. */
+/** An executable is too large for a page to hold, so it is a plain link, and takes the browser's cookie. */
 function downloadRoutes(): Router {
   return Router()
-    .get('/:name/download', allowViewer, async (request, response) => {
+    .get('/:name/download', allow('owner'), async (request, response) => {
       const name = named(request);
       const files = shippedFiles(builtFolder(name));
-      if (files.length === 0) throw new NotFoundError(`${name} has no files yet. Wait for its session to write them.`);
+      refuseSecrets(loadAgent(builtFolder(name)), files);
       const paths = files.map((file) => `${name}/${file}`);
       const archive = createTar({ cwd: builtFolder(), gzip: true, portable: true, follow: true }, paths);
       await pipeline(archive, response.attachment(`${name}.tar.gz`));

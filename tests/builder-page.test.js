@@ -104,6 +104,8 @@ test('a job that is described becomes an agent that is mended, tested, fixed, st
   await press('Check and save');
   await see(/Not saved\. agent\.yaml:\d+: engine: Write claude/);
   await press('Discard');
+  const [archive] = await Promise.all([page.waitForEvent('download'), press('Download')]);
+  expect([archive.suggestedFilename(), await archive.failure()]).toEqual([`${NAME}.tar.gz`, null]);
   await press('Build executable');
   const [download] = await Promise.all([page.waitForEvent('download'), follow(`${NAME}-linux-`)]);
   const executable = join(t.sandbox.folder, download.suggestedFilename());

@@ -232,6 +232,11 @@ test('a started agent is running again after a restart, and its download holds n
   listTar({ sync: true, onReadEntry: ({ path }) => paths.push(path) }).end(Buffer.from(await archive.arrayBuffer()));
   const files = ['agent.yaml', 'analysis.json', 'instructions.md', 'tests.yaml', 'tools/desk.cjs', 'tools/helper.cjs'];
   expect(paths).toEqual(files.map((file) => `greet-people/${file}`));
+
+  const env = { DESK_TOKEN: 'made-up-secret' };
+  writeFiles(home('built/leaky'), draft('leaky', { tools: { desk: { command: 'desk', env } } }));
+  expect((await manager.get('/api/builder/leaky/download')).body.error).toContain('DESK_TOKEN holds a secret');
+  await remove('leaky');
 });
 
 test('deleting an agent in the middle of a test and a build stops all of it, and keeps the conversation', async () => {

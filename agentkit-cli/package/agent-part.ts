@@ -3,13 +3,13 @@ import { basename, dirname, join, relative } from 'node:path';
 import prettyBytes from 'pretty-bytes';
 import { type Agent, loadAgent } from '../../client/agent/load.ts';
 import { surveyFolder } from '../../client/agent/shipped-files.ts';
+import { refuseSecrets } from '../../client/agent/shipped-secrets.ts';
 import { SPEC_NAMES } from '../../client/agent/spec-file.ts';
 import { hashFile } from '../../client/digest.ts';
 import { messageOf, UserError } from '../../domain/errors.ts';
 import type { Manifest } from '../executable/payload.ts';
 import { archive, copyInto, type Sources } from './archive.ts';
 import { dependenciesOf, packageFiles } from './node-packages.ts';
-import { refuseSecrets } from './secrets.ts';
 
 /** With the server and the runtime, as much as can be injected into Node. */
 const LARGEST_BYTES = 200_000_000;

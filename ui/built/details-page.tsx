@@ -10,7 +10,7 @@ import { Button } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { DetailHeader, Section } from '../components/layout.tsx';
 import { toasts } from '../components/toast.tsx';
-import { request } from '../data/api.ts';
+import { request, send } from '../data/api.ts';
 import { useAction } from '../data/use-action.ts';
 import { BuildPill, Problems, WithBuild } from './build-status.tsx';
 import { builderPath, tellSession } from './data.ts';
@@ -23,17 +23,16 @@ export default function DetailsPage(): ReactNode {
 }
 
 function Details({ build }: { build: BuildView }): ReactNode {
-  const { name, title, description, dir, analysis, yaml } = build;
+  const { name, title, description, dir, analysis, specError } = build;
   const [, navigate] = useLocation();
+  const download = useAction(() => saveArchive(name));
   const [deleting, setDeleting] = useState(false);
   return (
     <>
       <DetailHeader back={`/built/${name}`} section={title} title="Details">
-        {yaml && (
-          <a className="button" href={builderPath(name, 'download')} download>
-            <Download /> Download
-          </a>
-        )}
+        <Button icon={Download} disabled={specError !== null} {...download}>
+          Download
+        </Button>
       </DetailHeader>
       <div className="page-body">
         <div className="sheet">
@@ -71,6 +70,14 @@ function Details({ build }: { build: BuildView }): ReactNode {
       {deleting && <DeleteDialog build={build} onClose={() => setDeleting(false)} />}
     </>
   );
+}
+
+/** Not a plain link, which could not say why it was refused. */
+async function saveArchive(name: string): Promise<void> {
+  const archive = await (await send(builderPath(name, 'download'), {})).blob();
+  const href = URL.createObjectURL(archive);
+  Object.assign(document.createElement('a'), { href, download: `${name}.tar.gz` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** An item such as a tool's name and reason reads better as a line than as a table within a table. */

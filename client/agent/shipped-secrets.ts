@@ -1,20 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Agent } from '../../client/agent/load.ts';
 import { isMap, type KeyPath, keyName } from '../../domain/agent/data.ts';
 import { SERVICES } from '../../domain/agent/notify.ts';
+import { readAgentKeys } from '../../domain/agent/parse.ts';
 import { isSecretName } from '../../domain/agent/secrets.ts';
 import { hasVariable } from '../../domain/agent/variables.ts';
-import { readYamlFile } from '../../domain/agent/yaml-file.ts';
 import { UserError } from '../../domain/errors.ts';
+import type { Agent } from './load.ts';
 
 /** Anything shorter is a setting, or occurs by chance. */
 const SHORTEST_SECRET = 8;
-const WHY = 'Anyone who has the executable could read it.';
+const WHY = 'Anyone who has the executable or the download could read it.';
 
 /** Throws if a file that must be shipped holds a secret. */
 export function refuseSecrets({ file, folder, secrets }: Agent, shipped: string[]): void {
-  const { data, lineOf } = readYamlFile(file, readFileSync(file, 'utf8'), { fits: isMap, advice: '' });
+  const { data, lineOf } = readAgentKeys(file, readFileSync(file, 'utf8'));
   const [path] = writtenSecrets(data, []);
   if (path) {
     throw new UserError(
