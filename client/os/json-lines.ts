@@ -13,9 +13,10 @@ export function appendLine(path: string, record: unknown, { durable }: { durable
   const fd = openSync(path, 'a+', 0o600);
   try {
     const { size } = fstatSync(fd);
-    // A crash can leave half a line behind, which must not swallow this one.
+    // A crash can leave half a line behind, which must not swallow this one. If it lacks only its newline, it has been
+    // read as absent, and the mark keeps it so.
     const torn = size > 0 && readBytes(fd, size - 1, size)[0] !== NEWLINE;
-    writeFileSync(fd, `${torn ? '\n' : ''}${JSON.stringify(record)}\n`);
+    writeFileSync(fd, `${torn ? ' (torn)\n' : ''}${JSON.stringify(record)}\n`);
   } catch (error) {
     closeSync(fd);
     throw error;
