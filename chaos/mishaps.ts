@@ -8,6 +8,7 @@ import { COUNTING_SERVER } from './effects.ts';
 import type { Cue, Mishap, Victim } from './plan.ts';
 import type { Stage } from './stage.ts';
 
+const LOOK_EVERY_MS = 100;
 const CUE_PATIENCE_MS: Record<Cue, number> = { call: 6000, effect: 6000, step: 1500, input: 1500, answer: 1500 };
 
 /** A kill counts only once it has hit a live process. */
@@ -22,7 +23,7 @@ export async function inflict(stage: Stage, mishap: Mishap): Promise<void> {
     // Half of the time all of its kind go, since one alone is often idle.
     const chosen = choice < 0.5 ? found : [found[Math.floor((choice * 2 - 1) * found.length)]];
     const hit = chosen.flatMap((target) => (target && signal(target.pid, 'SIGKILL') ? target.pid : []));
-    return hit.length > 0 ? hit : undefined;
+    return hit.length > 0 ? hit : sleep(LOOK_EVERY_MS, undefined);
   });
   stage.log(`killed the ${victim}: ${pids.join(', ')}`);
   stage.count(`kills of the ${victim}`);

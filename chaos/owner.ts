@@ -5,7 +5,7 @@ import { subjectIn, wantedSubject } from './effects.ts';
 import type { Job } from './plan.ts';
 import type { Stage } from './stage.ts';
 
-const LOOK_EVERY_MS = 200;
+const LOOK_EVERY_MS = 500;
 
 /** Answers cards as each job says, on whichever page is up, and looks at the world before ruling on a cut-off call. */
 export class Owner {

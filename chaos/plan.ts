@@ -49,7 +49,7 @@ export function makePlan({ seed, runs, kills }: Options): { jobs: Job[]; timelin
 
   const jobs = Array.from({ length: runs }, (_, index): Job => {
     const parked = index < SLOTS;
-    const gated = parked || random() < 0.25;
+    const gated = parked || random() < 0.2;
     return {
       name: `job-${index}`,
       agent: agentFor(index, runs),
@@ -82,8 +82,8 @@ export function makePlan({ seed, runs, kills }: Options): { jobs: Job[]; timelin
 }
 
 function agentFor(index: number, runs: number): AgentName {
-  if (runs >= RUNS_THAT_AFFORD_OPENCODE && index % 100 === 50) return 'opencode';
-  return index % 12 === 5 ? 'codex' : 'claude';
+  if (runs >= RUNS_THAT_AFFORD_OPENCODE && index % 200 === 50) return 'opencode';
+  return index % 25 === 5 ? 'codex' : 'claude';
 }
 
 /** Each in turn, and then the two that hold a call once more. */

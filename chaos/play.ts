@@ -13,7 +13,7 @@ import type { Stage } from './stage.ts';
 /** Enough to keep the slots full and a few runs queued. */
 const OPEN_AT_ONCE = SLOTS + 4;
 const STUCK_AFTER_MS = 120_000;
-const LOOK_EVERY_MS = 50;
+const LOOK_EVERY_MS = 150;
 
 /** Plays the timeline, lets the runs end, and notes on the stage each promise that was broken. */
 export async function play(stage: Stage, timeline: (Job | Mishap)[]): Promise<void> {
