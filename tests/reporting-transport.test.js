@@ -2,6 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:tls';
 import { generate } from 'selfsigned';
+import { reportFindings } from '../agentkit-cli/doctor/report.ts';
+import { Allowance } from '../client/report/allowance.ts';
 import { post, settingsProblem } from '../worker/report/transport.ts';
 
 const TOKEN = 'ak_the-secret';
@@ -61,4 +63,19 @@ test('plain http is only for loopback, and a token and a whole fingerprint are n
   for (const host of ['localhost', '127.0.0.1', '[::1]']) expect(problem(`http://${host}:4717`)).toBeUndefined();
   expect(problem('https://localhost', { token: undefined })).toMatch(/AGENTKIT_REPORT_TOKEN/);
   expect(problem('https://localhost', { cert: 'AB:CD' })).toMatch(/64 hexadecimal digits/);
+});
+
+test('doctor tells a wrong fingerprint from a right one, and sends nothing', async () => {
+  const { url, fingerprint, heard } = await listening(OK);
+  const findings = (cert) => reportFindings({ spec: { report: { url, cert, token: TOKEN } }, unset: [] });
+  expect(await findings(fingerprint)).toMatchObject([{ verdict: 'ok' }]);
+  expect(await findings('AB'.repeat(32))).toMatchObject([{ verdict: 'failed' }]);
+  expect(await heard()).toBe('');
+});
+
+test('a token that has sent its allowance for the day is refused, and no other is', () => {
+  const allowance = new Allowance();
+  allowance.spend('loud', 2 * 1024 ** 3);
+  expect(() => allowance.spend('loud', 1)).toThrow(/"loud" has sent its 2 GB/);
+  expect(() => allowance.spend('quiet', 1)).not.toThrow();
 });

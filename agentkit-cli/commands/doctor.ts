@@ -4,6 +4,7 @@ import { createMask } from '../../domain/agent/mask.ts';
 import { plural } from '../../domain/text.ts';
 import { engineFindings, holdFinding, portFindings, variableFinding } from '../doctor/agent.ts';
 import { examine, type Finding } from '../doctor/finding.ts';
+import { reportFindings } from '../doctor/report.ts';
 import { temporalFindings } from '../doctor/temporal.ts';
 import { toolFindings } from '../doctor/tools.ts';
 import { print, printJson } from '../output.ts';
@@ -44,6 +45,7 @@ function checksOf(agent: Agent, port: number | undefined): Promise<Finding | Fin
     toolFindings(agent),
     portFindings(agent, port),
     holdFinding(agent),
+    reportFindings(agent),
   ];
 }
 

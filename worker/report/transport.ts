@@ -23,10 +23,8 @@ export class RefusedError extends UserError {
 
 /** Posts JSON or bytes, and gives the JSON that comes back. It follows no redirect, and uses no proxy. */
 export async function post(manager: Manager, path: string, body: object, signal: AbortSignal): Promise<unknown> {
-  const problem = settingsProblem(manager);
-  if (problem) throw new UserError(problem);
   const url = new URL(manager.url);
-  const socket = await connectTo(url, manager.cert, signal);
+  const socket = await connectTo(manager, signal);
   try {
     const sending = request({
       createConnection: () => socket,
@@ -63,7 +61,11 @@ export function settingsProblem({ url, token, cert }: Manager): string | undefin
 }
 
 /** Resolves once the other end has proved who it is. Until then there is no request that could be sent. */
-async function connectTo(url: URL, fingerprint: string | undefined, signal: AbortSignal): Promise<Socket> {
+export async function connectTo(manager: Manager, signal: AbortSignal): Promise<Socket> {
+  const problem = settingsProblem(manager);
+  if (problem) throw new UserError(problem);
+  const url = new URL(manager.url);
+  const fingerprint = manager.cert;
   const host = hostOf(url);
   const isSecure = url.protocol === 'https:';
   const address = { host, port: Number(url.port) || (isSecure ? 443 : 80) };

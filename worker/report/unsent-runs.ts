@@ -33,6 +33,8 @@ export class UnsentRuns {
     const runs: ReportedRun[] = [];
     for (const id of unsent) {
       if (runs.length === REPORT_LIMITS.runs) break;
+      // A run's marker outlasts its end by a moment, but that is not worth reading a whole backlog for.
+      if (open.has(id) && open.size > REPORT_LIMITS.runs) continue;
       const history = this.store.find(id);
       const [end] = eventsOf(history ?? [], 'end');
       if (!history && !open.has(id)) unsent.delete(id);
