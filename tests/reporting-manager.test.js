@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generate } from 'selfsigned';
 import { until } from '../harness/until.ts';
+import { readCertificate } from '../server/remote/certificate.ts';
 import { pending } from './support/agents.js';
 import { PHONE, seriousViolations, useBrowser } from './support/browser.js';
 import { overHttps, useManager } from './support/reporting.js';
@@ -205,11 +206,9 @@ test('your own certificate is served under its names, and half of one is refused
   writeFileSync(cert, made.cert);
   writeFileSync(key, made.private);
   const remote = ['--remote', '--remote-host=127.0.0.1', '--remote-port=0', '--cert', cert];
-  const [manager, half] = await Promise.all([
-    t.sandbox.manage([...remote, '--key', key]),
-    t.sandbox.cli(['serve', '--port=0', ...remote]),
-  ]);
-  expect(half.stderr).toMatch(/--cert and --key go together/);
+  expect(() => readCertificate(cert, undefined)).toThrow(/--cert and --key go together/);
+  expect(() => readCertificate(key, cert)).toThrow(/as PEM files/);
+  const manager = await t.sandbox.manage([...remote, '--key', key]);
   const [named, numbered] = (await manager.get('/api/agentkit/connect')).body.remote;
   expect(named).toMatch(/^https:\/\/agents\.invalid:/);
   const headers = { ...owner(), host: new URL(named).host };

@@ -8,7 +8,7 @@ import { until } from '../harness/until.ts';
 import { askingFor, ofType, pending, submit, useSandbox } from './support/agents.js';
 import { packageAgent, serveExecutable } from './support/executable.js';
 import { startReceiver } from './support/receiver.js';
-import { logEndedRuns, overHttps, useManager } from './support/reporting.js';
+import { eventually, logEndedRuns, overHttps, useManager } from './support/reporting.js';
 
 const t = useManager();
 /** Another machine, with a Temporal of its own. */
@@ -24,10 +24,14 @@ const SENDER = { ...QUICK, desk: true, approve: ['mcp__desk__send'] };
 
 const emit = (card) => ['mcp__agentkit__emit_owner_card', card];
 const send = (to) => ['mcp__desk__send', { to }];
-const copiesOf = (agent, count) => pending(t.manager, { name: `${agent.name}@${hostname()}` }, count);
+const copiesOf = (agent, count) =>
+  eventually(async () => {
+    const { cards } = (await t.manager.get(`/api/cards?status=pending&agent=${agent.name}@${hostname()}`)).body;
+    return cards.length === count && cards.sort((a, b) => a.createdAt.localeCompare(b.createdAt));
+  });
 const answer = (server, { id }, body) => server.post(`/api/cards/${id}`, body);
 const countedRuns = (agent, runs) =>
-  until(() => t.reporting(agent.name).then((entry) => entry?.totals.runs >= runs && entry));
+  eventually(() => t.reporting(agent.name).then((entry) => entry?.totals.runs >= runs && entry));
 
 test('an executable reports over pinned HTTPS, and is approved from the Inbox with each side restarted', async () => {
   const agent = far.agent(SENDER);
@@ -94,7 +98,7 @@ test('every type of card goes there and back, and of two answers the first to re
   const [decision, task, contested, atHome, , , info] = await copiesOf(agent, 7);
   const own = await pending(server, agent, 7);
   expect(await t.card(info)).toMatchObject({ type: 'info', reportContent: '# Hi' });
-  await until(async () => (await t.manager.get(`/api/cards/${task.id}/attachments/0`)).body === file);
+  await eventually(async () => (await t.manager.get(`/api/cards/${task.id}/attachments/0`)).body === file);
 
   const [{ url: link }] = (await chat.post(1)).body.data.cards;
   expect(link).toContain(env.AGENTKIT_REPORT_URL);
@@ -122,7 +126,8 @@ test('every type of card goes there and back, and of two answers the first to re
   expect(far.told()).toMatch(/12[\s\S]*Signed in blue\./);
   expect(agent.sent()).toEqual([{ to: 'edited at home' }]);
   expect(ofType(agent.log(id), 'card_settled').at(-1).decision.via).toMatch(/on the manager/);
-  await Promise.all([pending(server, agent, 2), copiesOf(agent, 2)]);
+  await copiesOf(agent, 2);
+  await pending(server, agent, 2);
   expect((await countedRuns(agent, 231)).totals.runs).toBe(231);
 
   // Forgotten, it comes back with the cards that are still open.
@@ -146,7 +151,7 @@ test('--once reports too, and an approval that expired is asked again from the m
 
   far.agent({ ...SENDER, name: agent.name });
   await far.sandbox.serve(agent.folder, { env });
-  const again = await until(async () => {
+  const again = await eventually(async () => {
     const open = await t.manager.get(`/api/cards?agent=${agent.name}@${hostname()}&status=pending`);
     return open.body.cards.find(({ revises }) => revises === cards[0].id);
   });
@@ -155,19 +160,22 @@ test('--once reports too, and an approval that expired is asked again from the m
   expect(agent.sent()).toEqual([{ to: 'ada' }]);
 });
 
-test('an agent on the manager’s own Temporal is shown once, and so are its cards', async () => {
-  const agent = t.agent({ ...QUICK, name: 'neighbour' });
-  t.model.script = askingFor([emit({ type: 'manual_task', title: 'Only once' })]);
-  const server = await t.sandbox.serve(agent.folder, { env: await t.variables() });
+test('an agent on the manager’s own Temporal shows nothing twice, and follows an edit to another manager', async () => {
+  const { AGENTKIT_REPORT_URL: url, AGENTKIT_REPORT_TOKEN: token, AGENTKIT_REPORT_CERT: cert } = await t.variables();
+  const reportTo = (report) => t.agent({ ...SENDER, name: 'neighbour', report: { token, ...report } });
+  const agent = reportTo({ url, cert });
+  t.model.script = askingFor([send('next door')]);
+  const server = await t.sandbox.serve(agent.folder);
   await server.said(/is on this Temporal/);
-  await submit(server, 'go');
+  const id = await submit(server, 'go');
   await pending(t.manager, agent, 1);
-  await server.stop();
-  expect((await t.manager.get('/api/cards?q=only+once')).body.total).toBe(1);
+  expect((await t.manager.get('/api/cards?q=next+door')).body.total).toBe(1);
   expect((await t.manager.get('/api/agents')).body.filter(({ name }) => name.startsWith('neighbour'))).toHaveLength(1);
-});
 
-test('a manager in the original’s shape can approve, and an answer that does not fit brings the card back', async () => {
+  reportTo({ url, cert: 'AB'.repeat(32) });
+  await server.said(/does not have the fingerprint that is set here, so nothing was sent/);
+
+  // This manager speaks only the original's shape.
   const heard = [];
   let decisions = [];
   const manager = createServer(async (request, response) => {
@@ -175,27 +183,19 @@ test('a manager in the original’s shape can approve, and an answer that does n
     response.end(JSON.stringify({ ok: true, decisions }));
   });
   await once(manager.listen(0, '127.0.0.1').unref(), 'listening');
-  const report = { url: `http://127.0.0.1:${manager.address().port}`, token: 'made-up-token' };
-  const agent = t.agent({ ...SENDER, report });
-  t.model.script = askingFor([send('ada')]);
-  const server = await t.sandbox.serve(agent.folder);
-  const id = await submit(server, 'go');
-  const [approval] = (await until(() => heard.find((checkIn) => checkIn.pending.length > 0))).pending;
-  expect(approval).toMatchObject({ tool: 'mcp__desk__send', input: { to: 'ada' }, run: id });
+  reportTo({ url: `http://127.0.0.1:${manager.address().port}` });
+  const [approval] = (await until(() => heard[0])).pending;
+  expect(approval).toMatchObject({ tool: 'mcp__desk__send', input: { to: 'next door' }, run: id });
 
-  const { cards: others } = (await server.get('/api/cards?status=pending&agent=neighbour')).body;
+  // An answer that does not fit brings the card back, and one to another agent's card does nothing.
+  const other = { agent: { name: 'other', host: 'box' }, pending: [{ id: 'ap-1', tool: 'Bash' }] };
+  await t.manager.post('/api/agentkit/report', other, { authorization: `Bearer ${token}` });
+  const [notItsOwn] = await pending(t.manager, { name: 'other@box' }, 1);
   const misfit = { id: approval.id, allow: true, answer: { action: 'approve', input: { to: 7 } } };
-  decisions = [misfit, ...others.map((card) => ({ id: card.id, allow: true, answer: { action: 'dismiss' } }))];
+  decisions = [misfit, { id: notItsOwn.id, allow: true }];
   const again = await until(() => heard.at(-1).pending.find((one) => one.id !== approval.id));
   decisions = [{ id: again.id, allow: true, by: 'Grace' }];
   await until(() => heard.some(({ runs }) => runs[0]?.id === id));
-  expect(agent.sent()).toEqual([{ to: 'ada' }]);
-  expect((await server.get('/api/cards?status=pending&agent=neighbour')).body.cards).toEqual(others);
-
-  t.agent({
-    ...SENDER,
-    name: agent.name,
-    report: { ...report, url: (await t.variables()).AGENTKIT_REPORT_URL, cert: 'AB'.repeat(32) },
-  });
-  await server.said(/does not have the fingerprint that is set here, so nothing was sent/);
+  expect(agent.sent()).toEqual([{ to: 'next door' }]);
+  expect((await t.card(notItsOwn)).status).toBe('pending');
 });

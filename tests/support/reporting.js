@@ -1,6 +1,8 @@
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
+import { RunStore } from '../../client/runs/store.ts';
 import { AgentProcess } from '../../harness/agent-process.ts';
 import { until } from '../../harness/until.ts';
 import { useSandbox } from './agents.js';
@@ -26,8 +28,13 @@ export function useManager() {
   };
   t.reporting = async (name) => (await t.manager.get('/api/agentkit/agents')).body.find((one) => one.name === name);
   t.card = async ({ id }) => (await t.manager.get(`/api/cards/${id}`)).body;
-  t.cardOnce = (card, holds, timeoutMs) => until(() => t.card(card).then((now) => holds(now) && now), timeoutMs);
+  t.cardOnce = (card, holds) => eventually(() => t.card(card).then((now) => holds(now) && now));
   return t;
+}
+
+/** `until`, for a wait of seconds in which each look costs Temporal several calls. */
+export function eventually(probe) {
+  return until(async () => (await probe()) || sleep(200), 60_000);
 }
 
 /** A request to a loopback server whose certificate is self-signed. */
@@ -44,7 +51,6 @@ export function overHttps(url, { body, ...options } = {}) {
 
 /** Leaves the logs of runs that have ended, as another process of the agent would. */
 export async function logEndedRuns(agent, count) {
-  const { RunStore } = await import('../../client/runs/store.ts');
   const store = new RunStore(agent.path('.agentkit'));
   for (let number = 0; number < count; number++) {
     const run = { id: `earlier-${number}`, source: 'cli', conversation: null };
