@@ -16,6 +16,8 @@ if (process.env.npm_config_global === 'true' && process.env._PACOTE_NO_PREPARE_)
 
 // Older versions of npm run this script even when they are told to run none.
 if (process.env.npm_config_ignore_scripts !== 'true') {
-  if (!existsSync(join(root, 'node_modules/tsx'))) run('scripts/setup.js', '--no-engines');
+  const has = (path) => existsSync(join(root, 'node_modules', path));
+  // What setup.js installed before a `git pull` may be out of date, and the build would bundle it.
+  if (!has('tsx') || has('.installed-lock')) run('scripts/setup.js', '--no-engines');
   run('--import', 'tsx', 'scripts/build.ts');
 }

@@ -1,5 +1,7 @@
+import { chmodSync, cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { PROJECT } from '../harness/environment.ts';
+import { execa } from 'execa';
+import { PROJECT, writeFiles } from '../harness/environment.ts';
 import { useSandbox } from './support/agents.js';
 import { expectWorkingInstall, npm } from './support/install.js';
 
@@ -18,3 +20,18 @@ test("installed from npm pack's tarball, outside the checkout, it does a run", a
   await npm(['install', '--global', '--prefix', join(folder, 'global'), join(folder, filename)], folder);
   await expectWorkingInstall(t, join(folder, 'global/bin'));
 }, 300_000);
+
+test('packing after a pull first installs the libraries that the lockfile now names', async () => {
+  const clone = join(t.sandbox.folder, 'clone');
+  writeFiles(clone, {
+    'package.json': '{"type":"module"}',
+    'package-lock.json': '{}',
+    'node_modules/.installed-lock': 'of an earlier lockfile',
+    'node_modules/tsx/index.js': '',
+    'bin/npm': '#!/bin/sh\necho "npm $1"; exit 1',
+  });
+  chmodSync(join(clone, 'bin/npm'), 0o755);
+  for (const file of ['scripts/prepare.js', 'scripts/setup.js']) cpSync(join(PROJECT, file), join(clone, file));
+  const options = { cwd: clone, env: { PATH: join(clone, 'bin') }, extendEnv: false, reject: false };
+  expect((await execa(process.execPath, ['scripts/prepare.js'], options)).stderr).toContain('npm ci\n');
+});
