@@ -22,7 +22,7 @@ beforeAll(() => {
 
 afterEach(() => {
   started?.child.kill('SIGKILL');
-  system.clear('loaded', 'orders', 'no-session');
+  system.clear('loaded', 'orders', 'no-session', 'on-enable');
 });
 
 afterAll(() => {
@@ -89,6 +89,9 @@ test('a systemd unit starts the agent from a bare environment, keeps its secrets
   const namesake = t.agent({ name: agent.name });
   expect((await service(['install', namesake.folder])).stderr).toContain(`belongs to ${folder}`);
   rmSync(folder, { recursive: true });
+  started = system.start(system.commandOfUnit(unit));
+  expect(await started.exited).toBe(1);
+  expect(existsSync(folder)).toBe(false);
   expect((await service(['uninstall', agent.name])).stdout).toBe(`uninstalled (${unit})\n`);
   expect(system.orders()).toContain(`systemctl --user disable --now agentkit-${agent.name}.service`);
   expect([unit, holders[0]].filter(existsSync)).toEqual([]);
@@ -111,6 +114,7 @@ test('a launchd file starts the manager with its options, and SIGTERM stops it i
   expect(system.readPlist(file)).toMatchObject({ Label: 'dev.agentkit', RunAtLoad: true, KeepAlive: true });
   expect(system.orders().at(-1)).toBe(`launchctl bootstrap gui/${process.getuid()} ${file}`);
   expect(installed.url).not.toContain('4717');
+  expect(installed.stdout).toMatch(/kept from this terminal.*ANTHROPIC_API_KEY/);
   expect(await asOwner(installed.url, '/api/health')).toEqual({ ok: true });
 
   started.child.kill('SIGTERM');
@@ -119,6 +123,25 @@ test('a launchd file starts the manager with its options, and SIGTERM stops it i
   expect(readFileSync(inHome(AWKWARD, 'private/manager.log'), 'utf8')).toMatch(/Z \[service\] Stopped\.\n$/);
   expect((await service(['uninstall', '--manager'], env)).stdout).toBe(`uninstalled (${file})\n`);
   expect(system.isLoaded()).toBe(false);
+});
+
+test("the manager installs over a crashing one despite a profile's background job, and starts without a deleted agent", async () => {
+  const agent = t.agent();
+  const log = inHome(AWKWARD, 'private/manager.log');
+  const crash =
+    'echo "$(date -u +%FT%T.%3NZ) [service] agentkit exited with code 1." >> "$AGENTMGR_HOME/private/manager.log"';
+  system.set('on-enable', crash);
+  writeFiles(inHome(), { '.profile': 'sleep 600 &\n' });
+  const installed = await installAndStart(['--manager', agent.folder, '--port', '0'], {}, () => {
+    writeFiles(inHome(), { '.profile': '' });
+    rmSync(agent.folder, { recursive: true });
+    return system.commandOfUnit(unitOf('agentkit'));
+  });
+  expect(installed).toMatchObject({ code: 0, stdout: expect.stringContaining('agent.yaml is gone, and is left out') });
+  expect(readFileSync(log, 'utf8')).toContain('exited with code 1');
+  expect(await asOwner(installed.url, '/api/health')).toEqual({ ok: true });
+  expect(t.processes().filter(({ args }) => args.join(' ').startsWith('sleep 600'))).toEqual([]);
+  await service(['uninstall', '--manager']);
 });
 
 test('install names the engine, tool command and variable that the service would lack, and installs nothing', async () => {

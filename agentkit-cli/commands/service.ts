@@ -30,11 +30,12 @@ export async function install(references: string[], wish: Wish): Promise<void> {
   for (const name of inherited) delete settings.variables[name];
 
   const service = systemService(note.name);
-  const since = new Date().toISOString();
   await service.install(throughLoginShell('supervise', note.settingsFile), () => {
     writeJson(note.settingsFile, settings);
     keepNote(note);
   });
+  // Not earlier: the service that it replaces may have been crashing until now.
+  const since = new Date().toISOString();
   for (const { name, folder } of allInstalled()) {
     const wasRenamed = name && note.name && name !== note.name && folder === note.folder;
     if (wasRenamed) await remove(name);

@@ -28,6 +28,6 @@ export function planService(references: string[], { manager, options }: Wish): {
   const args = [agent ? 'run' : 'serve', ...files, ...options];
   return {
     note: { name, folder, log, settingsFile: join(secrets, 'services', fileNameOf(name)), command: ownCommand() },
-    settings: { args, agents: files, folder, log, variables: variablesToKeep(agents) },
+    settings: { args, agents: files, folder, log, variables: variablesToKeep(agents, { manager }) },
   };
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { delimiter, isAbsolute, resolve } from 'node:path';
+import { VENDOR_VARIABLES as OF_CLAUDE } from '../../activities/engines/claude/launch.ts';
 import { engineNamed } from '../../activities/engines/index.ts';
 import { baseEnvironment } from '../../activities/environment.ts';
 import { type Agent, loadAgent } from '../../client/agent/load.ts';
@@ -23,8 +24,10 @@ const OF_THIS_START =
   /^(HOME|USER|LOGNAME|SHELL|TMPDIR|XDG_(RUNTIME_DIR|SESSION_\w+|SEAT\w*|VTNR|\w*DESKTOP)|AGENTKIT_(EXECUTABLE|PACKAGED_AGENT))$/;
 
 /** The variables of this terminal that agentkit, these agents or their engines read. */
-export function variablesToKeep(agents: Agent[]): Record<string, string> {
+export function variablesToKeep(agents: Agent[], { manager }: { manager?: boolean }): Record<string, string> {
   const ofEngines = agents.map((agent) => baseEnvironment(engineNamed(agent.spec.engine).secrets?.(agent).variables));
+  // The manager builds agents and runs them, on Claude Code unless another engine is chosen.
+  if (manager) ofEngines.push(baseEnvironment(OF_CLAUDE));
   const read = Object.entries(Object.assign(baseEnvironment(OURS), ...ofEngines) as Record<string, string>);
   // Where nothing is set, each variable that a file names is listed as unset.
   const named = agents.flatMap(({ file }) => loadAgent(file, {}).unset.map(({ name }) => name));

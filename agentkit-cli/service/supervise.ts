@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { spawnGuarded } from '../../client/os/guarded-process.ts';
@@ -15,8 +16,16 @@ const LAST_WORDS_MS = 2000;
 export async function supervise(settingsFile: string): Promise<void> {
   const settings = readJson<Settings>(settingsFile);
   if (!settings) throw new UserError(`${settingsFile} is gone. Run "agentkit service install" again.`);
+  // Opening the log would make the folder again.
+  if (!existsSync(settings.folder))
+    throw new UserError(`${settings.folder} is gone. Put it back, or run "agentkit service uninstall".`);
   const log = new ServiceLog(settings.log);
-  const child = spawnGuarded('/bin/sh', ['-c', 'exec "$@" 2>&1', 'sh', ...ownCommand(), ...settings.args], {
+  // `serve` refuses a path that leads nowhere, which would keep the Inbox and all its other agents down.
+  const gone = settings.args[0] === 'serve' ? settings.agents.filter((file) => !existsSync(file)) : [];
+  for (const file of gone)
+    await log.write(`[service] ${file} is gone, and is left out. Run "agentkit service install --manager" again.`);
+  const args = settings.args.filter((word) => !gone.includes(word));
+  const child = spawnGuarded('/bin/sh', ['-c', 'exec "$@" 2>&1', 'sh', ...ownCommand(), ...args], {
     cwd: settings.folder,
     env: environmentOf(settings),
   });

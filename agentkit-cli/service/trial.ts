@@ -1,11 +1,10 @@
 import { rmSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { execa } from 'execa';
 import { loadAgent } from '../../client/agent/load.ts';
+import { spawnGuarded } from '../../client/os/guarded-process.ts';
 import { readJson, writeJson } from '../../client/os/json-file.ts';
 import { createMask } from '../../domain/agent/mask.ts';
 import { UserError } from '../../domain/errors.ts';
-import { clip } from '../../domain/text.ts';
 import { engineFindings, variableFinding } from '../doctor/agent.ts';
 import type { Finding } from '../doctor/finding.ts';
 import { toolFindings } from '../doctor/tools.ts';
@@ -26,24 +25,25 @@ export async function tryOut(settings: Settings, draftFile: string): Promise<Tri
   const [shell, ...args] = throughLoginShell('inspect', draftFile);
   const user = userName();
   writeJson(draftFile, settings, { durable: false });
+  // Guarded, so that a job which the profile leaves in the background is neither waited for nor left behind.
+  const login = spawnGuarded(shell, args, {
+    env: { HOME: homedir(), USER: user, LOGNAME: user, SHELL: shell, PATH: '/usr/bin:/bin' },
+    cwd: homedir(),
+  });
+  login.stdin.end();
+  login.stdout.resume();
+  const patience = setTimeout(login.stop, PATIENCE_MS);
   try {
-    const { all, shortMessage } = await execa(shell, args, {
-      env: { HOME: homedir(), USER: user, LOGNAME: user, SHELL: shell, PATH: '/usr/bin:/bin' },
-      extendEnv: false,
-      cwd: homedir(),
-      stdin: 'ignore',
-      all: true,
-      reject: false,
-      timeout: PATIENCE_MS,
-    });
+    const how = await login.exited;
     // The answer comes back in the file, because a profile may print anything.
     const trial = readJson<{ trial?: Trial }>(draftFile)?.trial;
     if (trial) return trial;
     throw new UserError(
-      `Your login shell (${shell}) did not start agentkit, so nothing was installed. ${clip(all || shortMessage || '', 2000)}\n` +
+      `Your login shell (${shell}) did not start agentkit, so nothing was installed. It ${how}\n` +
         'Mend its profile, or choose another shell for the service, as with "SHELL=/bin/sh agentkit service install".',
     );
   } finally {
+    clearTimeout(patience);
     rmSync(draftFile, { force: true });
   }
 }

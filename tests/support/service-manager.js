@@ -15,6 +15,7 @@ case "$*" in
 esac
 if [ -e "$here/no-session" ]; then echo 'Failed to connect to bus' >&2; exit 1; fi
 case "$*" in
+  *enable*) [ -e "$here/on-enable" ] && . "$here/on-enable" ;;
   *restart*|bootstrap*) : > "$here/loaded" ;;
   *disable*|bootout*) rm -f "$here/loaded" ;;
 esac

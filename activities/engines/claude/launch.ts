@@ -9,7 +9,7 @@ export const TOKEN_VARIABLE = 'AGENTKIT_GATEWAY_TOKEN';
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 // By name and not as CLAUDE_*, which would also pass on the state of a Claude Code session that started us.
-const VENDOR_VARIABLES = new RegExp(
+export const VENDOR_VARIABLES = new RegExp(
   `^(${[
     'ANTHROPIC_\\w+',
     'CLAUDE_CONFIG_DIR',
