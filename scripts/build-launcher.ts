@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
-/** The script that `agentkit package` embeds in Node, which takes one CommonJS file. */
-export async function buildLauncher(root: string, dist: string): Promise<void> {
-  await build({
+/** The script that `agentkit package` embeds in Node, which takes one CommonJS file. Returns its inputs. */
+export async function buildLauncher(root: string, dist: string): Promise<string[]> {
+  const { metafile } = await build({
     absWorkingDir: root,
     entryPoints: ['agentkit-cli/executable/launcher.ts'],
     outfile: join(dist, 'launcher.cjs'),
@@ -12,6 +12,8 @@ export async function buildLauncher(root: string, dist: string): Promise<void> {
     platform: 'node',
     target: 'node20.19',
     minify: true,
+    metafile: true,
     logLevel: 'warning',
   });
+  return Object.keys(metafile.inputs);
 }

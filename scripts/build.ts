@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build, type Plugin } from 'esbuild';
 import { buildLauncher } from './build-launcher.ts';
+import { buildLicenses } from './build-licenses.ts';
 import { buildPages } from './build-pages.ts';
 import { temporalSdk } from './temporal-sdk-plugin.ts';
 
@@ -11,17 +12,22 @@ const dist = join(root, 'dist');
 
 await rm(dist, { recursive: true, force: true });
 await mkdir(dist);
-await Promise.all([
+const inputs = await Promise.all([
   buildPrograms(),
   buildFailureConverter(),
   buildWorkflows(),
   buildLauncher(root, dist),
   buildPages(join(root, 'ui'), join(dist, 'ui')),
 ]);
+buildLicenses(
+  root,
+  dist,
+  inputs.flatMap((files) => files ?? []),
+);
 
 /** Split into chunks, so that a command loads only what it uses. */
-async function buildPrograms(): Promise<void> {
-  await build({
+async function buildPrograms(): Promise<string[]> {
+  const { metafile } = await build({
     absWorkingDir: root,
     entryPoints: {
       agentkit: 'agentkit-cli/main.ts',
@@ -41,8 +47,10 @@ async function buildPrograms(): Promise<void> {
     banner: {
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url), __filename = import.meta.filename;",
     },
+    metafile: true,
     logLevel: 'warning',
   });
+  return Object.keys(metafile.inputs);
 }
 
 /** Two thirds of zod is its messages in other languages, which every command would load and none shows. */
@@ -55,8 +63,9 @@ function englishZod(): Plugin {
 }
 
 /** CommonJS, because the SDK loads it with `require()`. */
-async function buildFailureConverter(): Promise<void> {
-  await build({
+async function buildFailureConverter(): Promise<string[]> {
+  const { metafile } = await build({
+    absWorkingDir: root,
     entryPoints: [join(root, 'workflows/failure-converter.ts')],
     outfile: join(dist, 'failure-converter.cjs'),
     bundle: true,
@@ -64,17 +73,31 @@ async function buildFailureConverter(): Promise<void> {
     platform: 'node',
     // The package's index would bring a second copy of every Temporal message type.
     alias: { '@temporalio/common': '@temporalio/common/lib/converter/failure-converter' },
+    metafile: true,
     logLevel: 'warning',
   });
+  return Object.keys(metafile.inputs);
 }
 
 /** Temporal's own bundler, because only it keeps module state apart between workflows. */
-async function buildWorkflows(): Promise<void> {
+async function buildWorkflows(): Promise<string[]> {
+  const read: string[] = [];
   const { code } = await bundleWorkflowCode({
     workflowsPath: join(root, 'workflows/index.ts'),
     failureConverterPath: join(root, 'workflows/failure-converter.ts'),
     logger: new DefaultLogger('ERROR'),
-    webpackConfigHook: (config) => ({ ...config, devtool: false }),
+    webpackConfigHook: (config) => ({
+      ...config,
+      devtool: false,
+      plugins: [
+        ...(config.plugins ?? []),
+        {
+          apply: ({ hooks }) =>
+            hooks.done.tap('inputs', ({ compilation }) => void read.push(...compilation.fileDependencies)),
+        },
+      ],
+    }),
   });
   await writeFile(join(dist, 'workflows.js'), code);
+  return read;
 }
