@@ -18,10 +18,16 @@ export function executablesFolder(): string {
   return join(homedir(), '.agentkit');
 }
 
-/** The homes of the executables that have unpacked in the usual place. Each holds a key. */
-export function executableHomes(): string[] {
+/** The state folders of the executables that have unpacked in the usual place. Each holds a key, and programs. */
+export function executableStateFolders(): string[] {
   const names = existsSync(executablesFolder()) ? readdirSync(executablesFolder()) : [];
-  return names.map((name) => packagedPath(join(executablesFolder(), name), 'home')).filter(existsSync);
+  return names.map((name) => packagedPath(join(executablesFolder(), name))).filter(existsSync);
+}
+
+/** In an executable, the file itself and the programs that it has unpacked. */
+export function packagedPrograms(): string[] {
+  const [folder, executable] = [packagedAgent(), process.env.AGENTKIT_EXECUTABLE];
+  return folder && executable ? [executable, packagedPath(folder, 'runtime'), packagedPath(folder, 'bin')] : [];
 }
 
 /** In an executable, a tool's `command: node` is `process.execPath`, whatever else is installed. */

@@ -1,9 +1,10 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { packageFiles } from '../agentkit-cli/package/node-packages.ts';
 import { definitionDigest, shippedFiles, surveyFolder } from '../client/agent/shipped-files.ts';
-import { writeFiles } from '../harness/environment.ts';
+import { PROJECT, writeFiles } from '../harness/environment.ts';
 
 const SPEC = 'name: desk\ngoal: Help.\n';
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'agentkit-')));
@@ -82,4 +83,17 @@ test('the digest follows the definition, and not the work', () => {
   expect(definitionDigest(folder)).toBe(before);
   writeFiles(folder, { 'server.js': 'changed' });
   expect(definitionDigest(folder)).not.toBe(before);
+});
+
+test('a package that is linked from a workspace is shipped without its secrets, history or state', () => {
+  const files = ['index.js', '.env', '.npmrc', '.git/config', '.agentkit/memory.md'].map((name) => `lib/${name}`);
+  const folder = folderWith(SPEC, [...files, 'node_modules/other/index.js'], { 'node_modules/lib': '../lib' });
+  expect([...packageFiles(folder, ['lib']).keys()]).toEqual(['node_modules/lib/index.js']);
+});
+
+test('the build has the licences of its libraries, of Node and of Temporal', () => {
+  const text = readFileSync(join(PROJECT, 'dist/licenses.md'), 'utf8');
+  for (const name of ['zod', 'tar', '@temporalio/workflow', 'Node.js,', 'The Temporal CLI,']) {
+    expect(text).toMatch(new RegExp(`^## ${name} .*\\n\\n[^\\n]+\\n\\n?(?!## )\\S`, 'm'));
+  }
 });

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
@@ -53,13 +53,14 @@ async function publish({ node, temporal } = {}) {
   await release(`/temporal/v${PINNED_VERSION}`, 'checksums.txt', asset, { temporal: 'their server' }, temporal);
 }
 
-function packageFor(platform = `linux-${OTHER.arch}`) {
+function packageFor(platform = `linux-${OTHER.arch}`, more = {}) {
   const url = `http://127.0.0.1:${mirror.address().port}`;
   const env = {
     // Its own cache, since what this mirror serves must get into no real executable.
     AGENTKIT_PACKAGE_CACHE: join(t.sandbox.folder, 'cache'),
     AGENTKIT_NODE_MIRROR: `${url}/node/`,
     AGENTKIT_TEMPORAL_MIRROR: `${url}/temporal`,
+    ...more,
   };
   return t.sandbox.cli(['package', agent.folder, '--platform', platform], { env });
 }
@@ -94,6 +95,14 @@ test("another platform's executable has that platform's Node, server and addons,
   requests.length = 0;
   expect((await packageFor()).code).toBe(0);
   expect(requests).toEqual([]);
+});
+
+test('a script that stands for Temporal is not shipped in place of the server', async () => {
+  await publish();
+  const script = join(t.sandbox.folder, 'temporal');
+  writeFileSync(script, '#!/bin/sh\nexec /opt/temporal "$@"\n', { mode: 0o755 });
+  const { code, stderr } = await packageFor(`linux-${process.arch}`, { AGENTKIT_TEMPORAL_BIN: script });
+  expect([code, stderr]).toEqual([1, expect.stringContaining('does not list temporal_cli_')]);
 });
 
 test('a macOS build is refused off a Mac, and an unknown platform everywhere', async () => {

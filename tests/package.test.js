@@ -104,13 +104,18 @@ test("it takes the folder's commands with no folder named, and runs a tool on it
   expect(JSON.parse(editor.stdout).result.agentInfo.name).toBe('notes');
 });
 
-test("another agent cannot read an executable's key, whatever its rules", async () => {
+test("another agent cannot read an executable's key or state, whatever its rules", async () => {
   const other = t.agent({ ...BRIEF, allow: ['Read(~/**)'] });
-  const files = [unpacked('instructions.md'), unpacked('.agentkit/home/private/key')];
+  const files = [
+    unpacked('instructions.md'),
+    unpacked('.agentkit/home/private/key'),
+    unpacked('.agentkit/shipped.json'),
+  ];
   t.model.script = calling(files.map((path) => ['Read', { file_path: path }]));
-  const [open, closed] = JSON.parse((await t.once(other)).run.result);
+  const [open, ...closed] = JSON.parse((await t.once(other)).run.result);
   expect(existsSync(files[1])).toBe(true);
-  expect([open.text, closed.text]).toEqual([expect.stringContaining('First.'), expect.stringContaining('denied')]);
+  expect(open.text).toContain('First.');
+  expect(closed.map(({ text }) => text)).toEqual(Array(2).fill(expect.stringContaining('denied')));
 });
 
 test('its service starts the executable from a bare environment', async () => {
@@ -136,7 +141,7 @@ test('edits stay until a newer build replaces the files that it shipped, and not
 
   writeFiles(agent.folder, { 'instructions.md': 'Second.' });
   for (const name of ['linked', 'lib']) rmSync(agent.path(name), { recursive: true });
-  writeFiles(unpacked(), { '.agentkit/runtime/earlier/dist/agentkit.js': '' });
+  writeFiles(unpacked(), { '.agentkit/runtime/earlier/dist/agentkit.js': '', '.agentkit/runtime/.DS_Store': '' });
   await packageAgent(t.sandbox, agent.folder, { out: agent.path('dist') });
   const { stderr } = await run(['--version']);
 
@@ -147,7 +152,7 @@ test('edits stay until a newer build replaces the files that it shipped, and not
   ]);
   expect(readFileSync(join(/Your version is in (.+)\./.exec(stderr)[1], 'instructions.md'), 'utf8')).toBe('Edited.');
   expect(readdirSync(unpacked()).filter((name) => name.startsWith('li'))).toEqual([]);
-  expect(readdirSync(unpacked('.agentkit/runtime'))).toHaveLength(1);
+  expect(readdirSync(unpacked('.agentkit/runtime'))).toEqual(['.DS_Store', expect.stringMatching(/^[\da-f]+$/)]);
 });
 
 test('AGENTKIT_HOME is refused if it holds another agent, or cannot be written', async () => {

@@ -18,6 +18,8 @@ export async function moveIn(): Promise<void> {
 
   const turn = await waitForLock(packagedPath(folder, 'unpack.lock'));
   try {
+    // Taking the lock would make the folder again, and an empty one would pass for whole.
+    if (!existsSync(runtime)) throw new UserError('Another build of this agent has just started. Try again.');
     // Held until the process ends.
     await waitForLock(join(runtime, IN_USE), { shared: true });
     for (const place of [runtime, temporal]) removeDraftsBeside(place);
@@ -44,6 +46,7 @@ function removeOtherRuntimes(ours: string): void {
     const unused = tryLock(join(path, IN_USE));
     if (!unused) continue;
     // Half a runtime must never lie under a whole one's name.
+    remove(path + UNFINISHED);
     renameSync(path, path + UNFINISHED);
     unused.release();
     remove(path + UNFINISHED);
@@ -55,8 +58,12 @@ function isDraft(path: string): boolean {
 }
 
 function beside(folder: string): string[] {
-  const names = existsSync(dirname(folder)) ? readdirSync(dirname(folder)) : [];
-  return names.map((name) => join(dirname(folder), name)).filter((path) => path !== folder);
+  const entries = existsSync(dirname(folder)) ? readdirSync(dirname(folder), { withFileTypes: true }) : [];
+  // Finder leaves a file in each folder that it shows.
+  return entries
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => join(dirname(folder), name))
+    .filter((path) => path !== folder);
 }
 
 function remove(path: string): void {

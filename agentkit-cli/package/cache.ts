@@ -6,7 +6,7 @@ import { flush } from '../../client/os/flush.ts';
 import { tryLock, waitForLock } from '../../client/os/lock.ts';
 import type { Defer } from '../../worker/clean-up.ts';
 
-const KEPT_OF_A_KIND = 6;
+const KEPT_OF_A_KIND = { files: 6, bytes: 500_000_000 };
 
 function packageCache(): string {
   return resolve(process.env.AGENTKIT_PACKAGE_CACHE || join(cacheFolder(), 'package'));
@@ -25,7 +25,7 @@ export async function cached(kind: string, key: string, make: (scratch: string) 
       await Promise.all([mkdir(scratch), mkdir(folder, { recursive: true })]);
       const made = await make(scratch);
       await flush(made);
-      await dropLeastUsed(folder);
+      await dropLeastUsed(folder, statSync(made).size);
       await rename(made, path);
     } finally {
       await rm(scratch, { recursive: true, force: true }).finally(turn.release);
@@ -55,8 +55,12 @@ export function stampOf(path: string): unknown {
   return [path, ino, size, mtimeMs];
 }
 
-async function dropLeastUsed(folder: string): Promise<void> {
+async function dropLeastUsed(folder: string, incomingBytes: number): Promise<void> {
   const paths = readdirSync(folder).map((name) => join(folder, name));
   paths.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
-  await Promise.all(paths.slice(KEPT_OF_A_KIND - 1).map((path) => rm(path)));
+  let bytes = incomingBytes;
+  for (const [index, path] of paths.entries()) {
+    bytes += statSync(path).size;
+    if (index + 1 >= KEPT_OF_A_KIND.files || bytes > KEPT_OF_A_KIND.bytes) await rm(path);
+  }
 }

@@ -1,10 +1,12 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isSecretFile } from '../../client/agent/secret-files.ts';
+import { LITTER } from '../../client/agent/shipped-files.ts';
 import { readJson } from '../../client/os/json-file.ts';
 import type { Sources } from './archive.ts';
 
 const NEVER_RUN = /\.(map|[cm]?ts|md|tsbuildinfo)$/i;
-const LICENCE = /(^|\/)(licen[cs]e|notice)[^/]*$/i;
+export const LICENCE = /(^|\/)(licen[cs]e|notice)[^/]*$/i;
 
 interface PackageFile {
   dependencies?: object;
@@ -41,15 +43,18 @@ export function packageFiles(folder: string, names: string[]): Sources {
     [...placed].flatMap(([path, real]) =>
       filesIn(real)
         .filter((file) => LICENCE.test(file) || !NEVER_RUN.test(file))
+        // A linked package is somebody's working folder, and not what a registry has published.
+        .filter((file) => real.includes('/node_modules/') || !isSecretFile(file, join(real, file)))
         .map((file) => [join(path, file), join(real, file)] as const),
     ),
   );
 }
 
-/** Without the packages that are installed inside it. */
+/** Without the packages that are installed inside it, or its history and state. */
 export function filesIn(folder: string, below = ''): string[] {
   return readdirSync(join(folder, below), { withFileTypes: true }).flatMap((entry) => {
     const path = join(below, entry.name);
+    if (LITTER.test(path)) return [];
     if (entry.isDirectory()) return path === 'node_modules' ? [] : filesIn(folder, path);
     return entry.isFile() ? [path] : [];
   });

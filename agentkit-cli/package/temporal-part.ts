@@ -1,5 +1,6 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { digest } from '../../client/digest.ts';
 import { PINNED_VERSION, temporalBinary } from '../../client/temporal/binary.ts';
 import { downloadRelease } from '../../client/temporal/release.ts';
@@ -7,14 +8,25 @@ import { compress } from './archive.ts';
 import { cached, stampOf } from './cache.ts';
 import type { Target } from './target.ts';
 
+/** The server is several times this size, and a script or shim that starts one is smaller. */
+const SMALLEST_SERVER_BYTES = 50_000_000;
+
 /** The Temporal server: the one that runs here if it will do, and otherwise the target's release. */
 export async function temporalPart(target: Target, onProgress: (line: string) => void): Promise<string> {
   const options = { env: process.env, onProgress, version: PINNED_VERSION };
   const own = target.isHost ? await temporalBinary(options) : undefined;
   const key = `${PINNED_VERSION}-${target.name}${own ? `-${digest(stampOf(own))}` : ''}.br`;
   return cached('temporal', key, async (scratch) => {
-    const binary = own ?? (await downloadRelease(scratch, options, target));
+    const binary = own && (await isPinnedServer(own)) ? own : await downloadRelease(scratch, options, target);
     onProgress('Compressing the Temporal server (first use only)...');
     return compress(createReadStream(binary, { highWaterMark: 2 ** 22 }), join(scratch, 'temporal.br'));
   });
+}
+
+/** AGENTKIT_TEMPORAL_BIN may name anything, and the executable's home records the pinned version. */
+async function isPinnedServer(path: string): Promise<boolean> {
+  if (statSync(path).size < SMALLEST_SERVER_BYTES) return false;
+  const { stdout } = await execa(path, ['--version'], { reject: false });
+  // conda-forge's build does not know its version.
+  return [PINNED_VERSION, '0.0.0-DEV'].some((version) => stdout.includes(`version ${version} `));
 }

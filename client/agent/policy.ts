@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { createPolicy, type Policy } from '../../domain/policy/policy.ts';
 import { isBuildSession } from '../builder/places.ts';
 import { privateFolder } from '../home.ts';
-import { executableHomes } from '../packaged.ts';
+import { executableStateFolders, packagedPrograms } from '../packaged.ts';
 import type { Agent } from './load.ts';
 import { realPath } from './real-path.ts';
 
@@ -23,7 +23,7 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
       privateFolder(),
       // The user's usual home too, for an agent that has one of its own.
       privateFolder({}),
-      ...executableHomes(),
+      ...executableStateFolders(),
       // A build session works in another agent's folder.
       ...(isBuildSession(agent) ? ['.env', '.git'].map((name) => join(workdir, name)) : []),
       ...alsoHidden,
@@ -31,7 +31,7 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
       // Every process's environment, ours included, can be read here.
       '/proc',
     ],
-    readOnly: definitionFiles,
+    readOnly: [...definitionFiles, ...packagedPrograms()],
     realPath,
   });
 }

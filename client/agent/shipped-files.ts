@@ -10,7 +10,7 @@ import { realPath } from './real-path.ts';
 import { isSecretFile } from './secret-files.ts';
 import { SPEC_NAMES } from './spec-file.ts';
 
-const LITTER = /(^|\/)(\.agentkit|\.git|\.DS_Store|__pycache__|\.venv)$/;
+export const LITTER = /(^|\/)(\.agentkit|\.git|\.DS_Store|__pycache__|\.venv)$/;
 const OWN_OUTPUT = /^(build\.json|[^/]*agent\.log[^/]*)$/;
 
 /** Paths are relative to the agent's folder, and sorted. */
