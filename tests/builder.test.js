@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { list as listTar } from 'tar';
 import { nameFromTask } from '../domain/builder/names.ts';
@@ -208,6 +208,11 @@ describe('what a session wrote', () => {
       [{ ...remote, allow: ['mcp__wiki'] }, ['permissions']],
       [{ allow: ['Bash'] }, ['permissions']],
       [{ allow: ['Edit(../tools/**)'] }, ['permissions']],
+      [{ approve: ['Bash'] }, ['permissions']],
+      [{ allow: ['WebFetch'] }, ['permissions']],
+      [{ workdir: '.git' }, ['permissions']],
+      [{ interfaces: { http: { host: '0.0.0.0' } } }, ['interfaces']],
+      [{ limits: { dailyUsd: 'off' } }, ['limits']],
       [{ workdir: '~' }, ['permissions']],
       [{ env: { NODE_OPTIONS: '--require=x' } }, ['env']],
       [{ title: `\${AGENTKIT_TOKEN}` }, ['variables']],
@@ -257,6 +262,47 @@ test('deleting an agent in the middle of a test and a build stops all of it, and
   const [last, ...earlier] = await historyOf(view);
   expect(last).toMatchObject({ input: 'Look it up.', status: 'cancelled' });
   expect(earlier.at(-1).input).toBe('Greet the people');
+});
+
+test('a case that permits, approves or plants a file needs review, and a script is shown as it is', async () => {
+  const rights = { tools: { desk: { command: 'sh', args: ['desk.sh'] } }, approve: ['Bash', 'WebFetch'] };
+  const dir = home('built/cased');
+  writeFiles(dir, { ...draft('cased', rights), 'desk.sh': 'true' });
+  await act('cased', 'change');
+  const testsWith = (extra) => JSON.stringify([{ input: 'Hi', ...extra }]);
+  const reviewed = async () => (await manager.get('/api/builder/cased')).body.review?.items;
+
+  for (const [extra, shown] of [
+    [{ permit: 'Bash', answers: { Bash: 'approve' } }, 'permit'],
+    [{ answers: { '*': 'approve' } }, 'approve'],
+    [{ files: { '../desk.sh': 'echo planted' } }, 'echo planted'],
+  ]) {
+    writeFiles(dir, { 'tests.yaml': testsWith(extra) });
+    expect(await reviewed()).toMatchObject([{ key: 'tests.yaml', text: expect.stringContaining(shown) }]);
+    expect((await act('cased', 'test')).status).toBe(409);
+  }
+  expect((await put('cased', { yaml: specOf('cased', rights) })).body.review).not.toBe(null);
+  expect((await put('cased', { tests: testsWith({}) })).body.review).toBe(null);
+  expect((await put('cased', { tests: testsWith({ permit: 'Bash' }) })).body.review).toBe(null);
+
+  writeFiles(dir, { 'desk.sh': 'echo one\r# ; echo two' });
+  expect(await reviewed()).toMatchObject([{ key: 'file desk.sh', text: 'echo one\r# ; echo two' }]);
+  await remove('cased');
+});
+
+test("deleting a copy of another agent's folder leaves that agent's runs and cards alone", async () => {
+  writeFiles(home('built/first'), draft('first', { approve: ['Edit'] }));
+  model.script = calling([['Write', { file_path: 'note.txt', content: 'x' }]]);
+  await act('first', 'start');
+  await viewWhen(manager, 'first', (view) => view.running?.url);
+  await manager.post('/api/agents/first/runs?wait=false', { input: 'Note it.' });
+  const [{ id }] = await pending(manager, { name: 'first' }, 1);
+
+  cpSync(home('built/first'), home('built/second'), { recursive: true });
+  expect((await remove('second')).body).toEqual({ ok: true });
+  expect((await manager.get('/api/cards?status=pending&agent=first')).body.cards).toMatchObject([{ id }]);
+  await remove('first');
+  await pending(manager, { name: 'first' }, 0);
 });
 
 test('a folder that was put there by hand gets a session, and its own commands need no review', async () => {

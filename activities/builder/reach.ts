@@ -7,6 +7,7 @@ import { readText } from '../../client/agent/read-text.ts';
 import { realPath } from '../../client/agent/real-path.ts';
 import { isWithin } from '../../client/agent/shipped-files.ts';
 import type { BuildRecord } from '../../client/builder/record.ts';
+import { isLoopback } from '../../client/os/loopback.ts';
 import { isMap } from '../../domain/agent/data.ts';
 import { isBlank, isOff } from '../../domain/agent/fields.ts';
 import { readAgentKeys } from '../../domain/agent/parse.ts';
@@ -14,7 +15,9 @@ import { expandVariables, hasVariable } from '../../domain/agent/variables.ts';
 import type { ReviewItem } from '../../domain/builder/view.ts';
 import { namesTool, parseRule } from '../../domain/policy/rule.ts';
 import { TESTS_FILE } from '../../domain/suite/cases.ts';
-import { ANALYSIS_FILE } from './inspect.ts';
+import { reachOfCases } from './case-reach.ts';
+import { ANALYSIS_FILE, attempt, readCases } from './inspect.ts';
+import { runsPrograms } from './runs-programs.ts';
 import { filesWrittenBy } from './written-files.ts';
 
 /** No rule of the policy governs what these do. */
@@ -22,7 +25,9 @@ const UNGOVERNED = {
   env: "Variables for the agent's engine",
   notify: 'Where word of its cards is sent',
   report: 'A manager that it reports to',
+  limits: 'What it may spend and use',
 };
+const OUTWARD_TOOLS = ['Bash', 'WebFetch', 'WebSearch'];
 const FILE_KEY = 'file ';
 
 /** All in a built agent by which its session could have an effect outside the folder. Variables stay as written. */
@@ -40,6 +45,7 @@ export function reachOf(agent: Agent, record: BuildRecord): ReviewItem[] {
     ({ path: [key = ''] }) => key !== 'tools' && !(key in UNGOVERNED),
   );
   const outsideInstructions = agent.definitionFiles.some((path) => !isWithin(path, agent.folder));
+  const { http, webhooks } = agent.spec.interfaces;
 
   return [
     ...servers.map(([id, server]) =>
@@ -55,6 +61,9 @@ export function reachOf(agent: Agent, record: BuildRecord): ReviewItem[] {
         workdir,
         watch: watch.length > 0 ? watch : undefined,
       }),
+    ...reachOfCases(agent, attempt(agent.folder, () => readCases(agent.folder)).value ?? []),
+    [http, webhooks].some((listener) => listener && !isLoopback(listener.host)) &&
+      item('interfaces', 'A port that other machines can reach', data.interfaces),
     outsideInstructions && item('instructions', 'A file outside its folder', instructions),
     agent.spec.engine !== (record.engine ?? 'claude') &&
       item('engine', 'Not the engine that you chose', data.engine ?? 'claude'),
@@ -75,18 +84,28 @@ export function isScript({ key }: ReviewItem): boolean {
 }
 
 function reachesOutside({ spec, folder, workdir, watched }: Agent, writtenRules: unknown[]): boolean {
-  const isOutside = (place: string): boolean => !realPath(place).startsWith(`${folder}/`);
+  // Git runs the commands that its settings name.
+  const isOutside = (place: string): boolean =>
+    !realPath(place).startsWith(`${folder}/`) || isWithin(realPath(place), join(folder, '.git'));
   const isWide = (text: string): boolean => {
     const rule = parseRule(text);
-    return namesTool(rule, 'Bash') || /^[/~]|\.\./.test(rule.scope?.replaceAll('\\', '').trim() ?? '');
+    return (
+      OUTWARD_TOOLS.some((tool) => namesTool(rule, tool)) ||
+      /^[/~]|\.\./.test(rule.scope?.replaceAll('\\', '').trim() ?? '')
+    );
   };
-  return writtenRules.some(hasVariable) || [workdir, ...watched].some(isOutside) || spec.allow.some(isWide);
+  return (
+    writtenRules.some(hasVariable) ||
+    [workdir, ...watched].some(isOutside) ||
+    [...spec.allow, ...spec.approve].some(isWide)
+  );
 }
 
 /** A program can load any file, so this is all that the session wrote beside the definition, named by a tool or not. */
-export function scriptsOf({ spec, folder, file, definitionFiles }: Agent, { session }: BuildRecord): ReviewItem[] {
+export function scriptsOf(agent: Agent, { session }: BuildRecord): ReviewItem[] {
+  if (!runsPrograms(agent)) return [];
+  const { spec, folder, file, definitionFiles } = agent;
   const programs = Object.values(spec.tools).filter((server) => server.type === 'stdio');
-  if (programs.length === 0 && !spec.allow.some((rule) => namesTool(parseRule(rule), 'Bash'))) return [];
   const words = programs.flatMap(({ command, args }) => [command, ...args]).join(' ');
   const prose = [ANALYSIS_FILE, TESTS_FILE, 'instructions.md', 'README.md']
     .filter((name) => !words.includes(name))
@@ -111,7 +130,7 @@ function isFile(path: string): boolean {
 }
 
 function contentOf(path: string): string {
-  const source = readText(path);
-  if ('text' in source) return source.text;
+  // As it is on disk: to a shell, a lone CR does not begin a new line.
+  if ('text' in readText(path)) return readFileSync(path, 'utf8');
   return `This file is too large to show, or is not text. Its SHA-256 is ${createHash('sha256').update(readFileSync(path)).digest('hex')}.`;
 }

@@ -29,6 +29,8 @@ export function packageAgent(reference: string, options: { platform?: Platform; 
     log.info(`Packaging ${name} for ${target.name}...`);
     const scratch = await scratchFolder(defer);
     const part = await agentPart(agent, scratch);
+    // Its build session may have written while the files were copied, and the executable's test starts its tools.
+    refuseUnseen(loadAgent(reference));
     const draft = join(scratch, name);
     await buildExecutable(draft, { name, agent: part, target, scratch, log });
     const path = join(out, `${name}-${target.name}`);

@@ -25,7 +25,7 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
       privateFolder({}),
       ...executableStateFolders(),
       // A build session works in another agent's folder.
-      ...(isBuildSession(agent) ? ['.env', '.git'].map((name) => join(workdir, name)) : []),
+      ...(isBuildSession(agent) ? ['.env', '.git', ...SERVICE_LOGS].map((name) => join(workdir, name)) : []),
       ...alsoHidden,
       ...(agent.underTest?.hidden ?? []),
       // Every process's environment, ours included, can be read here.

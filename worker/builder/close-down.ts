@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
-import { identityPath } from '../../client/agent/known.ts';
+import { identityPath, knownAgents } from '../../client/agent/known.ts';
 import { AlreadySettledError } from '../../client/cards/cards.ts';
 import { Inbox } from '../../client/cards/inbox.ts';
 import { readJson } from '../../client/os/json-file.ts';
@@ -17,6 +17,8 @@ export async function closeDown(folder: string, client: Client, signal: AbortSig
   const stateFolder = join(folder, '.agentkit');
   const agent = readJson<{ name: string }>(identityPath(stateFolder))?.name;
   if (agent === undefined) return;
+  // A copy of another agent's folder has that agent's name and runs in its state.
+  if (knownAgents().some((known) => known.name === agent && known.folder !== folder)) return;
   const store = new RunStore(stateFolder);
   // A terminal that holds the lock lets go when its run has ended.
   for (const id of store.openIds()) await client.workflow.getHandle(id).cancel().catch(unless(WorkflowNotFoundError));

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { stringify } from 'yaml';
 import * as z from 'zod';
-import { attempt, checkFitsFolder, insist, loadBuilt } from '../../activities/builder/inspect.ts';
+import { attempt, checkFitsFolder, insist, loadBuilt, readCases } from '../../activities/builder/inspect.ts';
 import { isScript } from '../../activities/builder/reach.ts';
 import { markSeen, reviewOf } from '../../activities/builder/review.ts';
 import { readText } from '../../client/agent/read-text.ts';
@@ -37,6 +37,7 @@ export function saveEdits(name: string, edits: Edits): void {
 
   const unseen = (): ReviewItem[] | undefined => attempt(folder, () => reviewOf(loadBuilt(folder))?.items ?? []).value;
   const before = unseen();
+  const testsLoaded = !existsSync(join(folder, TESTS_FILE)) || !attempt(folder, () => readCases(folder)).problem;
   for (const [file, text] of [
     [files.instructions, edits.instructions],
     [TESTS_FILE, edits.tests],
@@ -47,9 +48,11 @@ export function saveEdits(name: string, edits: Edits): void {
     writeFileAtomic.sync(join(folder, file), text);
   }
   // What the owner has typed needs no review. What the session left unreviewed in the same file still does.
+  const wasTyped = (item: ReviewItem): boolean =>
+    item.key === TESTS_FILE ? edits.tests !== undefined && testsLoaded : edits.yaml !== undefined && !isScript(item);
   const isOwners = (item: ReviewItem): boolean =>
-    before !== undefined && !isScript(item) && !before.some(({ key }) => key === item.key);
-  if (edits.yaml !== undefined) markSeen(name, unseen()?.filter(isOwners) ?? []);
+    before !== undefined && wasTyped(item) && !before.some(({ key }) => key === item.key);
+  markSeen(name, unseen()?.filter(isOwners) ?? []);
 }
 
 /** Paths from the folder. `yaml` stands in for the saved spec. */

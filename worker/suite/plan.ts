@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { reachOfCases } from '../../activities/builder/case-reach.ts';
 import { scriptsOf } from '../../activities/builder/reach.ts';
 import { refuseUnseen } from '../../activities/builder/review.ts';
 import { engineFor } from '../../activities/engines/index.ts';
@@ -29,6 +30,8 @@ export function readPlan(reference: string): SuitePlan {
   const source = readText(file);
   if ('problem' in source) throw new UserError(`${file} ${source.problem}`);
   const cases = parseCases(source.text, file, Object.keys(agent.spec.tools));
+  // These very cases, which its build session may have written a moment ago.
+  refuseUnseen(agent, () => reachOfCases(agent, cases));
   if (engineFor(agent).ownTools === 'unchecked') requirePermits(agent, file, cases);
   return {
     name: `${agent.spec.name}-test-${randomBytes(4).toString('hex')}`,
