@@ -8,10 +8,17 @@ import { writePlainNode } from './node-copy.ts';
 import { readPayload } from './payload.ts';
 import { makeWhole, ownSlot, placesOf, unpack, unpackProgram } from './unpack.ts';
 
-launch().catch((error) => {
+declare global {
+  /** The server is the largest part, so agentkit loads and places the agent's files meanwhile. */
+  var temporalUnpacked: Promise<void> | undefined;
+}
+
+launch().catch(giveUp);
+
+function giveUp(error: unknown): never {
   console.error(`agentkit: Cannot unpack: ${messageOf(error)}. Set AGENTKIT_HOME to a folder with 1 GB of room.`);
   process.exit(1);
-});
+}
 
 async function launch(): Promise<void> {
   const { manifest, parts } = readPayload(ownSlot());
@@ -21,12 +28,13 @@ async function launch(): Promise<void> {
   const { runtime, temporal } = placesOf(folder, manifest);
   const needsTemporal = !process.env.AGENTKIT_TEMPORAL_BIN && !process.env.TEMPORAL_ADDRESS;
   if (!existsSync(runtime)) console.error(`[agentkit] Unpacking to ${folder} (once for each build)...`);
-  await Promise.all([
-    needsTemporal && makeWhole(temporal, (draft) => unpackProgram(parts.temporal, join(draft, 'temporal'))),
-    makeWhole(runtime, (draft) =>
-      Promise.all([writePlainNode(join(draft, 'bin/node'), ownSlot()), unpack(parts.runtime, draft)]),
-    ),
-  ]);
+  if (needsTemporal) {
+    const fill = (draft: string): Promise<void> => unpackProgram(parts.temporal, join(draft, 'temporal'));
+    globalThis.temporalUnpacked = makeWhole(temporal, fill).catch(giveUp);
+  }
+  await makeWhole(runtime, (draft) =>
+    Promise.all([writePlainNode(join(draft, 'bin/node'), ownSlot()), unpack(parts.runtime, draft)]),
+  );
 
   if (process.env.AGENTKIT_HOME) process.env.AGENTKIT_HOME = folder;
   process.env.AGENTKIT_PACKAGED_AGENT = folder;

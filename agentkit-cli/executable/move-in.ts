@@ -22,7 +22,7 @@ export async function moveIn(): Promise<void> {
     if (!existsSync(runtime)) throw new UserError('Another build of this agent has just started. Try again.');
     // Held until the process ends.
     await waitForLock(join(runtime, IN_USE), { shared: true });
-    for (const place of [runtime, temporal]) removeDraftsBeside(place);
+    removeDraftsBeside(runtime);
     removeOtherRuntimes(runtime);
     await placeAgentFiles(folder, manifest, parts.agent);
   } catch (error) {
@@ -30,7 +30,9 @@ export async function moveIn(): Promise<void> {
     throw new UserError(`Cannot unpack to ${folder}: ${messageOf(error)}. Fix that, or set AGENTKIT_HOME.`);
   } finally {
     turn.release();
+    await globalThis.temporalUnpacked;
   }
+  removeDraftsBeside(temporal);
 }
 
 /** A draft is of no more use once the folder is whole. That of another build may still be under way. */
