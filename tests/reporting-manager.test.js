@@ -1,8 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generate } from 'selfsigned';
+import { Inbox } from '../client/cards/inbox.ts';
+import { approvalDraft } from '../domain/cards/call-cards.ts';
+import { CARD_WORKFLOW, cardWorkflowOptions } from '../domain/cards/card.ts';
+import { parseCardReport } from '../domain/report/reported-card.ts';
 import { until } from '../harness/until.ts';
 import { readCertificate } from '../server/remote/certificate.ts';
+import { CardRelay } from '../worker/report/card-relay.ts';
 import { pending } from './support/agents.js';
 import { PHONE, seriousViolations, useBrowser } from './support/browser.js';
 import { overHttps, useManager } from './support/reporting.js';
@@ -68,6 +73,16 @@ test('a client that speaks only the original’s shape is listed, counted once, 
   await old.checkIn({ pending: [] });
   expect(await t.card(copy('ap-1'))).toMatchObject({ sending: false, decision: { action: 'approve' } });
   expect((await t.card(copy('ap-3'))).status).toBe('dismissed');
+});
+
+test('a yes is not given to another call that takes the same id', async () => {
+  const restarted = await reporter('restarted');
+  await restarted.checkIn({ pending: [approval('ap-1')] });
+  const [card] = await pending(t.manager, restarted, 1);
+  await t.manager.post(`/api/cards/${card.id}`, { action: 'approve' });
+  const { body } = await restarted.checkIn({ pending: [{ ...approval('ap-1'), input: { command: 'rm notes' } }] });
+  expect(body.decisions).toMatchObject([{ id: 'ap-1', allow: false, note: expect.stringMatching(/new id/) }]);
+  expect(await t.card(card)).toMatchObject({ status: 'dismissed', unused: { action: 'approve' } });
 });
 
 test('a reporter token speaks only for its own agents, and reads nothing', async () => {
@@ -140,6 +155,39 @@ test('what a reporter sends is bounded, and one bad card holds up no other', asy
     bearer(loud.token),
   );
   expect(forged.body.error).toMatch(/not the file that the card describes/);
+});
+
+test('an agent gets past an edit that it cannot check, a huge answer, and a card that Temporal has dropped', async () => {
+  const client = await t.temporal();
+  const inbox = new Inbox(client);
+  const relay = new CardRelay('relayed', inbox, t.sandbox.folder);
+  const raise = (id, draft) => {
+    const card = { ...draft, id, agent: 'relayed', role: '', createdAt: new Date().toISOString() };
+    return client.workflow.start(CARD_WORKFLOW, cardWorkflowOptions(card));
+  };
+  const lookUntil = (holds) => until(() => relay.look().then((news) => holds(news) && news));
+  const plain = { type: 'info', priority: 'low', title: 'Hi', description: '', actions: [{ id: 'ok', label: 'OK' }] };
+  await raise('note', plain);
+  expect((await lookUntil(({ all }) => all.length === 1)).isWaiting).toBe(true);
+
+  const names = Array.from({ length: 30 }, (_, number) => `field${number}`);
+  await raise('form', { ...plain, inputs: names.map((name) => ({ name, label: name, type: 'text' })) });
+  const inPython = { properties: { to: { type: 'string', pattern: '(?P<name>a)' } } };
+  await raise('edited', approvalDraft({ tool: 'send', input: { to: 'a' } }, [], inPython));
+  await relay.decide(await lookUntil(({ all }) => all.length === 3), [
+    { id: 'edited', answer: { action: 'approve', input: { to: 'aa' } } },
+    { id: 'form', answer: { values: Object.fromEntries(names.map((name) => [name, 'é'.repeat(20_000)])) } },
+    { id: 'note', answer: { action: 'ok' } },
+  ]);
+
+  // Temporal takes minutes to delete a workflow, so this summary is given an id that it never had.
+  const changed = (await relay.look()).changed.map((card) => (card.id === 'note' ? { ...card, id: 'gone' } : card));
+  const reports = (await relay.reportsOf(changed)).map(parseCardReport);
+  expect(Object.fromEntries(reports.map((report) => [report.card.id, report]))).toMatchObject({
+    edited_1: { card: { remote: { refusal: expect.stringMatching(/cannot check an edit/) } } },
+    form: { settlement: { decision: { action: 'ok' } } },
+    gone: { settlement: { decision: { action: 'ok' } } },
+  });
 });
 
 test('remote access checks Host and Origin, signs a phone in once, and never shows the way to connect', async () => {

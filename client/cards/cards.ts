@@ -16,7 +16,7 @@ import {
 } from '../../domain/cards/card.ts';
 import { CARD_LIMITS } from '../../domain/cards/content.ts';
 import { describeSettlement, viewOf } from '../../domain/cards/view.ts';
-import { ConflictError, NotFoundError, TooLargeError, UserError } from '../../domain/errors.ts';
+import { ConflictError, messageOf, NotFoundError, TooLargeError, UserError } from '../../domain/errors.ts';
 import { requestAgain } from '../report/ask-again.ts';
 import { askAgain } from '../runs/workflow.ts';
 import { readStart } from '../temporal/read-start.ts';
@@ -124,7 +124,15 @@ async function checkEdit(input: unknown, schema: object): Promise<void> {
   const { AjvJsonSchemaValidator } = await import('@modelcontextprotocol/sdk/validation/ajv');
   // A server would drop a misspelt argument in silence, so only those that its schema names are taken.
   const closed = 'properties' in schema ? { additionalProperties: false, ...schema } : schema;
-  const { valid, errorMessage = '' } = new AjvJsonSchemaValidator().getValidator(closed)(input);
+  let check: (input: unknown) => { valid: boolean; errorMessage?: string };
+  try {
+    check = new AjvJsonSchemaValidator().getValidator(closed);
+  } catch (error) {
+    throw new UserError(
+      `The tool's schema cannot check an edit (${messageOf(error)}). Approve the call as it is, or ask for changes.`,
+    );
+  }
+  const { valid, errorMessage = '' } = check(input);
   if (!valid) throw new UserError(`The edit does not fit the tool: ${errorMessage.replace(/\bdata\b/g, 'input')}.`);
 }
 

@@ -3,6 +3,7 @@ import { oneLoad, REPORT_LIMITS, type SentDecision } from '../../domain/report/c
 import type { Mirrors } from './mirrors.ts';
 
 const REPLY_BYTES = 1024 * 1024;
+const ID_IS_SPENT = 'An earlier approval had this id, so nobody was asked. Ask again with a new id.';
 
 /** Of the cards that an agent waits on: the owner's decisions, and the ids of those that the manager has never seen. */
 export async function decisionsFor(
@@ -17,6 +18,8 @@ export async function decisionsFor(
     const copy = await mirrors.find(id);
     if (!copy) missing.push(id);
     else if (copy.sending && copy.decision) decisions.push(asSent(id, copy.decision, Boolean(copy.remote?.yesOrNo)));
+    else if (copy.remote?.yesOrNo && copy.status !== 'pending')
+      decisions.push({ id, allow: false, by: 'the manager', note: ID_IS_SPENT });
   }
   return { decisions: oneLoad(decisions, REPLY_BYTES), missing };
 }

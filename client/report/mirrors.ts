@@ -14,6 +14,7 @@ import type { CardReport } from '../../domain/report/reported-card.ts';
 import { describeAttachment, storeAttachment } from '../cards/attachments.ts';
 import { unlessGone } from '../cards/cards.ts';
 import type { Inbox } from '../cards/inbox.ts';
+import { digest } from '../digest.ts';
 import { unlessStarted } from '../runs/workflow.ts';
 import { requestedAgain, requestId } from './ask-again.ts';
 
@@ -72,6 +73,12 @@ export class Mirrors {
       if (!(error instanceof NotFoundError)) throw error;
       return undefined;
     });
+  }
+
+  /** Whether its id is that of a copy which shows another call. */
+  async reusesId({ card }: CardReport): Promise<boolean> {
+    const copy = await this.find(card.id);
+    return copy !== undefined && digest(copy.tool, copy.call?.input) !== digest(card.tool, card.call?.input);
   }
 
   /** Those that nobody here has answered. */

@@ -103,6 +103,9 @@ export class Reports {
       before,
       before.waiting.filter((id) => !named.has(id)),
     );
+    // A program may number its approvals afresh after a restart, and a yes to the old call must not let the new one run.
+    for (const report of extended ? [] : reports)
+      if (await mirrors.reusesId(report)) await this.closeCards(before, [report.card.id]);
     const { decisions, missing } = await decisionsFor([...waiting], mirrors);
     const sent = [...waiting].filter((id) => before.sent.includes(id) || decisions.some((one) => one.id === id));
     const lastSeen = new Date().toISOString();

@@ -7,8 +7,9 @@ import type { Inbox } from '../../client/cards/inbox.ts';
 import { digest } from '../../client/digest.ts';
 import { readJson, writeJson } from '../../client/os/json-file.ts';
 import { writtenAnswer } from '../../domain/cards/answer.ts';
-import { APPROVE, ASK_AGAIN, type CardSummary, isBlocking } from '../../domain/cards/card.ts';
-import { UserError } from '../../domain/errors.ts';
+import { APPROVE, ASK_AGAIN, type Card, type CardSummary } from '../../domain/cards/card.ts';
+import { CARD_LIMITS, defaultActions } from '../../domain/cards/content.ts';
+import { NotFoundError, UserError } from '../../domain/errors.ts';
 import { REPORT_LIMITS, type SentDecision } from '../../domain/report/check-in.ts';
 import type { CardReport } from '../../domain/report/reported-card.ts';
 import { parse } from '../../domain/validate.ts';
@@ -16,6 +17,7 @@ import { parse } from '../../domain/validate.ts';
 const AT_ONCE = { concurrency: 4 };
 const PENDING = 'pending';
 const MANAGER = 'the manager';
+const LARGEST_ANSWER = 2 * CARD_LIMITS.bytes;
 
 interface Told {
   instance: string;
@@ -33,7 +35,7 @@ export interface CardNews {
   /** Those that stand otherwise than it was told, the pending first. */
   changed: CardSummary[];
   all: CardSummary[];
-  holdsUpRun: boolean;
+  isWaiting: boolean;
 }
 
 /** Carries an agent's cards to the manager, and the manager's decisions to the cards. */
@@ -72,27 +74,30 @@ export class CardRelay {
       waiting: new Map(open.map((card) => [this.idThere(card.id), card])),
       changed: [...new Set([...open, ...settled])].filter((card) => stampOf(card) !== stamps[card.id]),
       all,
-      holdsUpRun: open.some((card) => card.status === PENDING && isBlocking(card)),
+      isWaiting: open.some(({ status }) => status === PENDING),
     };
   }
 
   /** The whole of each card, as its summary has it. */
   reportsOf(cards: CardSummary[]): Promise<CardReport[]> {
-    const reportOf = async ({
-      id,
-      status,
-      settledAt,
-      decision,
-      description,
-      outcome,
-    }: CardSummary): Promise<CardReport> => {
-      const made = await this.inbox.cards.asMade(id);
+    const reportOf = async (summary: CardSummary): Promise<CardReport> => {
+      const { id, status, settledAt, decision, description, outcome } = summary;
+      // Temporal may have dropped it while the manager was away, and then the summary is all that is left.
+      const stored = await this.inbox.cards.asMade(id).catch((error) => {
+        if (!(error instanceof NotFoundError)) throw error;
+      });
+      const made: Card = stored ?? {
+        ...summary,
+        actions: summary.chosen ? [summary.chosen] : defaultActions(summary.type),
+      };
       const refusal = this.told.refusals[id]?.at(-1);
       const revises = made.revises && this.idThere(made.revises);
       const card = { ...made, id: this.idThere(id), description, revises, remote: refusal ? { refusal } : undefined };
       if (status === PENDING) return { card };
-      // A summary's decision lacks the edit and the form.
-      const given = decision && (await this.inbox.cards.settlement(id)).decision;
+      // A summary's decision may lack the edit and the form. A form can be more than a check-in carries.
+      const full = decision && stored ? (await this.inbox.cards.settlement(id)).decision : decision;
+      const isTooLarge = full && Buffer.byteLength(JSON.stringify(full)) > LARGEST_ANSWER;
+      const given = isTooLarge ? { ...full, values: undefined } : full;
       const whole = given && {
         ...given,
         via: given.via.endsWith(MANAGER) ? given.via : `${given.via}, on ${hostname()}`,

@@ -41,7 +41,7 @@ export interface ReporterOptions {
 export class Reporter {
   /** The manager's last word on itself. Undefined until it has shown that it takes more than the original's shape. */
   private heard: CheckInReply['extended'];
-  private holdsUpRun = false;
+  private isWaiting = false;
   private last = { at: 0, said: '' };
   private askedAgain: string[] = [];
   private uploading: Promise<unknown> | undefined;
@@ -62,7 +62,7 @@ export class Reporter {
   }
 
   get everyMs(): number {
-    return this.holdsUpRun && !this.heard?.sameTemporal ? WHILE_WAITING_MS : CHECK_IN_MS;
+    return this.isWaiting && !this.heard?.sameTemporal ? WHILE_WAITING_MS : CHECK_IN_MS;
   }
 
   get dueAt(): number {
@@ -82,7 +82,7 @@ export class Reporter {
   async checkIn(online: boolean, signal: AbortSignal): Promise<boolean> {
     const { client, live } = this.options;
     const news = await this.cards.look();
-    this.holdsUpRun = news.holdsUpRun;
+    this.isWaiting = news.isWaiting;
     const runs = this.runs.next();
     const takesCards = this.heard !== undefined && !this.sameTemporal;
     const changed = takesCards ? news.changed : [];
