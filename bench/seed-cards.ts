@@ -15,7 +15,7 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 const PATIENCE_MS = 10 * 60 * 1000;
 
 /** Each card is about one of these, in turn, so a search for one finds a fifth of them. */
-export const SUBJECTS = ['invoice', 'refund', 'export', 'password', 'delivery'];
+const SUBJECTS = ['invoice', 'refund', 'export', 'password', 'delivery'];
 
 /**
  * Starts `count` approval cards for `agent`, with no runs behind them. They are real card workflows and can be answered.

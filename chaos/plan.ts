@@ -10,7 +10,7 @@ const RUNS_THAT_AFFORD_OPENCODE = 100;
 export const ENGINES = { claude: 'claude', codex: 'codex', opencode: 'acp:opencode' };
 export type AgentName = keyof typeof ENGINES;
 
-export const VICTIMS = ['worker', 'engine', 'Temporal', 'tool server', 'manager', 'keeper'] as const;
+const VICTIMS = ['worker', 'engine', 'Temporal', 'tool server', 'manager', 'keeper'] as const;
 export type Victim = (typeof VICTIMS)[number];
 
 /** One input, and the one effect that it asks for. */

@@ -17,7 +17,7 @@ const START_TRIES = 3;
 const CALL_TIMEOUT_MS = 24 * 60 * 60 * 1000;
 
 /** The call went out and no answer came back, so it may or may not have taken effect. */
-export class CallLostError extends Error {}
+class CallLostError extends Error {}
 
 /** A server that worked before cannot be reached now, which is more likely the network than the agent's definition. */
 export class ServerAwayError extends UserError {}

@@ -176,7 +176,7 @@ export function cardWorkflowOptions(
   };
 }
 
-export function headerOf(card: Card): CardHeader {
+function headerOf(card: Card): CardHeader {
   const { id, agent, role, run, type, priority, title, description, createdAt, expiresAt, actions, tool, revises } =
     card;
   const shown = { id, agent, role, run, type, priority, title, description, createdAt, expiresAt, actions, tool };

@@ -90,8 +90,6 @@ export const cardContent = z
     message: 'the answer to this type would not reach you; use decision_required to ask something',
   });
 
-export type CardContent = z.output<typeof cardContent>;
-
 export function defaultActions(type: CardType): Action[] {
   if (type === 'approval_needed') return APPROVAL_ACTIONS;
   if (type === 'decision_required') return [{ id: 'submit', label: 'Send answer', style: 'primary' }];

@@ -20,7 +20,7 @@ export const OUTAGES = {
   hang: { reply: () => NEVER, kind: 'hung' },
 };
 
-export function usageLimit(resetsAtSeconds) {
+function usageLimit(resetsAtSeconds) {
   const headers = {
     'anthropic-ratelimit-unified-status': 'rejected',
     'anthropic-ratelimit-unified-reset': String(resetsAtSeconds),
@@ -29,7 +29,7 @@ export function usageLimit(resetsAtSeconds) {
   return apiError(429, 'rate_limit_error', 'limit reached', headers);
 }
 
-export async function queueBehindOutage(t, count, reply, env) {
+async function queueBehindOutage(t, count, reply, env) {
   const agent = t.agent({
     memory: false,
     loop: { plan: false, check: false },
@@ -42,7 +42,7 @@ export async function queueBehindOutage(t, count, reply, env) {
   return { agent, server, ids };
 }
 
-export async function expectAllFinish(t, { agent, server, ids }) {
+async function expectAllFinish(t, { agent, server, ids }) {
   t.model.script = () => undefined;
   for (const id of ids) expect((await agent.ended(id, 120_000)).status).toBe('done');
   await pending(server, agent, 0);

@@ -29,7 +29,7 @@ export function draftOf(id: string): Draft {
   return JSON.parse(sessionStorage.getItem(keyOf(id)) ?? '{}');
 }
 
-export function saveDraft(id: string, draft: Draft): void {
+function saveDraft(id: string, draft: Draft): void {
   if (isBlank(draft)) sessionStorage.removeItem(keyOf(id));
   else sessionStorage.setItem(keyOf(id), JSON.stringify(draft));
 }

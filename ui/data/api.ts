@@ -27,7 +27,7 @@ export const queryClient = new QueryClient({
   },
 });
 
-export function isPassing(error: unknown): boolean {
+function isPassing(error: unknown): boolean {
   return error instanceof ApiError && error.passing;
 }
 
