@@ -32,7 +32,7 @@ const FILE_KEY = 'file ';
 
 /** All in a built agent by which its session could have an effect outside the folder. Variables stay as written. */
 export function reachOf(agent: Agent, record: BuildRecord): ReviewItem[] {
-  const { data } = readAgentKeys(agent.file, readFileSync(agent.file, 'utf8'));
+  const { data } = readAgentKeys(agent.file, agent.source);
   const servers = Object.entries(isMap(data.tools) ? data.tools : {});
   const item = (key: string, about: string, written: unknown): ReviewItem => ({
     key,

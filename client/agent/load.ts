@@ -14,6 +14,8 @@ import { findSpecFile } from './spec-file.ts';
 export interface Agent {
   spec: AgentSpec;
   file: string;
+  /** The text that `spec` was read from. The file may have changed since. */
+  source: string;
   /** A real path, so that an agent has one identity however it is reached. */
   folder: string;
   /** Not created by loading. */
@@ -51,6 +53,7 @@ export function loadAgent(reference: string, env: NodeJS.ProcessEnv = process.en
   return {
     spec,
     file,
+    source: source.text,
     folder,
     workdir: locate(spec.workdir),
     stateFolder: join(folder, '.agentkit'),
