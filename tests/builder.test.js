@@ -1,6 +1,7 @@
 import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { list as listTar } from 'tar';
+import { readAnalysis } from '../activities/builder/inspect.ts';
 import { nameFromTask } from '../domain/builder/names.ts';
 import { PINNED_CLAUDE, PROJECT, writeFiles } from '../harness/environment.ts';
 import { processesAt } from '../harness/processes.ts';
@@ -46,6 +47,13 @@ test.each([
   ['a'.repeat(42), 'a'.repeat(41)],
 ])('the task "%s" gives the name %s', (task, name) => {
   expect(nameFromTask(task)).toBe(name);
+});
+
+test("an analysis in the original agentkit's form reads as ours does", () => {
+  const folder = join(sandbox.folder, 'original');
+  const tools = [{ name: 'desk', why: 'It holds the tickets.' }];
+  writeFiles(folder, { 'analysis.json': JSON.stringify({ analysis: { problem: 'Tickets pile up.' }, tools }) });
+  expect(readAnalysis(folder)).toEqual({ problem: 'Tickets pile up.', tools });
 });
 
 test('refuses bad names, engines and attachments, and anyone but the owner', async () => {

@@ -239,6 +239,8 @@ test('the pages show who reports in, an answer that is on its way, and how to co
   await page.getByText('Sending to paged@box').waitFor();
   await far.checkIn({ pending: [] });
   await page.getByText('Sending to paged@box').waitFor({ state: 'detached' });
+  await page.getByRole('article').getByRole('link', { name: 'Agent', exact: true }).click();
+  await page.getByText(`Found ${HTML}`).first().waitFor();
 
   await phone.getByRole('button', { name: 'Forget' }).click();
   await phone.getByRole('button', { name: 'Forget it' }).click();

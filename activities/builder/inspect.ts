@@ -65,8 +65,10 @@ export function readCases(folder: string): TestCase[] {
 export function readAnalysis(folder: string): Record<string, unknown> {
   const text = textOf(folder, ANALYSIS_FILE);
   const { value, problem } = attempt(folder, (): unknown => JSON.parse(text));
-  if (isMap(value)) return value;
-  throw new UserError(`${ANALYSIS_FILE} must hold one JSON object. ${problem ?? ''}`.trim());
+  if (!isMap(value)) throw new UserError(`${ANALYSIS_FILE} must hold one JSON object. ${problem ?? ''}`.trim());
+  // The original agentkit keeps all but the tools one level down.
+  const { analysis, ...rest } = value;
+  return isMap(analysis) ? { ...analysis, ...rest } : value;
 }
 
 function textOf(folder: string, file: string): string {

@@ -62,6 +62,8 @@ function Header({ card }: { card: CardSummary }): ReactNode {
             <RelativeTime at={card.createdAt} />
             {card.run && ' · '}
             {card.run && <Link href={`/runs/${card.run}`}>Run</Link>}
+            {card.remote && ' · '}
+            {card.remote && <Link href={`/agents/${encodeURIComponent(card.agent)}`}>Agent</Link>}
           </span>
         </div>
         <PriorityPill priority={card.priority} />
