@@ -1,7 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { userFolder } from '../../activities/environment.ts';
-import { userName } from '../owner.ts';
 import { ask, order, RESTART_AFTER_SECONDS, STOP_WITHIN_SECONDS, type SystemService } from './system.ts';
 
 const NEXT_STEP =
@@ -32,7 +31,7 @@ export function systemd(name: string | undefined): SystemService {
     async advice() {
       const linger = await ask(['loginctl', 'show-user', String(process.getuid?.()), '--property=Linger']);
       if (linger === 'Linger=yes') return undefined;
-      return `It stops when you log out, and does not start at boot. To change that, run "loginctl enable-linger ${userName()}".`;
+      return 'It stops when you log out, and does not start at boot. To change that, run "loginctl enable-linger".';
     },
   };
 }
