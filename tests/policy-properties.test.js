@@ -71,6 +71,53 @@ test('no spelling of a path escapes a scope', () => {
   expect(compared).toBeGreaterThan(50);
 });
 
+/** In another letter case or Unicode form, which macOS takes for the same name. */
+const respelt = (text) =>
+  fc.tuple(fc.array(fc.boolean(), { minLength: text.length }), fc.constantFrom('NFC', 'NFD')).map(([upper, form]) =>
+    [...text]
+      .map((each, at) => (upper[at] && each !== 'ß' ? each.toUpperCase() : each))
+      .join('')
+      .normalize(form),
+  );
+const detours = joined(['.', './', 'out/..', 'shortcut/..', 'out/down/../../..', 'missing/..'], '/');
+
+test.each([
+  ['a hidden file', '.agentkit/runs/a', 'refuse'],
+  ['the key', '../../.agentmanager/key', 'refuse'],
+  ["the agent's definition", 'agent.yaml', 'refuse'],
+  ['a gated file', 'docs/résumé-σ.md', 'ask'],
+])('no detour, letter case or Unicode form makes %s writable unasked', (_, file, kind) => {
+  const calls = [write, (to) => shell(`ls > ${to}`), (to) => shell(`sh -c 'ls >> "${to}"'`)];
+  const property = fc.property(detours, respelt(file), fc.constantFrom(...calls), (detour, name, make) => {
+    const verdict = verdictOf(['Bash', 'Edit(/)'], ['Edit(./docs/résumé-*.md)'], make(`${detour}/${name}`));
+    expect(verdict.kind).toBe(kind);
+  });
+  fc.assert(property, { seed: 1, numRuns: 50 });
+});
+
+test('a name that a pattern permits is gated by it in every letter case and Unicode form', () => {
+  const pieces = [
+    ...[...'aéσ한'].map((letter) => [letter, letter]),
+    ...[...'bñß'].map((letter) => ['?', letter]),
+    ['[a-c]', 'b'],
+    ['[éx]', 'é'],
+    ['[!A]', 'a'],
+    ['[!A]', 'ß'],
+    ['[[:lower:]]', 'k'],
+    ['{x,ü}', 'ü'],
+    ['*', 'ö.'],
+  ];
+  const cases = fc
+    .array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 3 })
+    .map((chosen) => [0, 1].map((side) => `./docs/x${chosen.map((piece) => piece[side]).join('')}`))
+    .chain(([pattern, name]) => respelt(name).map((other) => [`Edit(${pattern})`, name, other]));
+  const property = fc.property(cases, ([rule, name, other]) => {
+    expect(verdictOf([rule], [], write(name)).kind).toBe('allow');
+    expect(verdictOf(['Edit'], [rule], write(other)).kind).toBe('ask');
+  });
+  fc.assert(property, { seed: 1, numRuns: 150 });
+});
+
 test('the rule that a refusal suggests permits the call', () => {
   const names = joined(['a', ' b', '*', '?', '[', ']', '{', '(', ')', '\\', "'", '"', '!', ','], '');
   check(

@@ -23,8 +23,9 @@ export function pathScope(scope: string | undefined, places: Places): Scope<File
 
   const permits = ({ path }: FileSubject): boolean => permitted.some((steps) => follow(steps, path) === 'covered');
   const touches = ({ path, withAllBelow }: FileSubject): boolean =>
-    gated
-      .map((steps) => follow(steps, fold(path)))
+    // Folding makes two letters of ß, which a ? would no longer match.
+    [fold(path), path.toLowerCase().normalize('NFC')]
+      .flatMap((spelling) => gated.map((steps) => follow(steps, spelling)))
       .some((end) => end === 'covered' || (withAllBelow && end === 'above'));
   return { permits, gates: (subject) => permits(subject) || touches(subject) };
 }

@@ -42,6 +42,7 @@ export function parseRule(text: string): Rule {
 /** What is wrong with a rule and what to write instead, or undefined for a good rule. */
 export function ruleProblem(text: string): string | undefined {
   if (text.length > MAX_RULE_LENGTH) return `A rule may have up to ${MAX_RULE_LENGTH} characters. Shorten it with *.`;
+  if (/[\u00ad\u200b\u2060]/.test(text)) return `"${text}" has an invisible character in it. Type the rule again.`;
   const { name, scope, after } = splitRule(text);
   if (name === '') return 'A rule starts with the name of a tool. Write one such as Read or Bash(git log:*).';
   if (after === undefined || name.includes(')') || after.startsWith(')')) {

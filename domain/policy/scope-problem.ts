@@ -9,6 +9,9 @@ export function commandScopeProblem(scope: string): string | undefined {
   if (/[;&|<>()`\n]|(^|\s)#/.test(unquoted)) {
     return `"${scope}" is more than one plain command. Write a Bash rule for each command, without redirections.`;
   }
+  if (/[“”‘’–—−\u00a0]/.test(unquoted)) {
+    return `"${scope}" has a curly quote, a long dash or a no-break space. Type the plain one, or put it in quotes.`;
+  }
   if (/^\w+=/.test(unquoted)) return `"${scope}" starts by setting a variable. Write the command alone.`;
   return undefined;
 }
@@ -22,6 +25,9 @@ export function domainScopeProblem(scope: string): string | undefined {
 
 export function pathScopeProblem(scope: string): string | undefined {
   if (scope.startsWith('!')) return 'A scope cannot be negated. List the paths to permit, or put this one on approve.';
+  if (/^["'“‘].*["'”’]$/s.test(scope)) return `The path ${scope} is in quotes. Remove them, even if it has spaces.`;
+  if (/\\[a-z\d]/i.test(scope.replaceAll('\\\\', '')))
+    return `"${scope}" has a \\ before a name. Write / between folders.`;
   const unescaped = scope.replace(/\\./gs, '_');
   if (/[*?[{].*\/\.\.(\/|$)/s.test(unescaped)) return `"${scope}" has .. after a wildcard. Write the path without it.`;
 

@@ -23,7 +23,7 @@ export function judgeShell(policy: Policy, { command, cwd }: { command: string; 
   if (hidden) return refuseHidden(hidden.text);
 
   const rules = policy.rules.filter((rule) => namesTool(rule, 'Bash'));
-  const isOpaque = lines.some((each) => each.hasSyntaxError) || commands.some(mayRunAnything);
+  const isOpaque = lines.some((each) => each.mayHideCommands) || commands.some(mayRunAnything);
   const limits = strictest([
     decide(rules.filter(({ scope }) => scope === undefined || isOpaque || commands.some(commandScope(scope).gates))),
     ...lines.flatMap((each) => each.redirects).map((redirect) => judgeRedirectLimits(policy, redirect, folders)),

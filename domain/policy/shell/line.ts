@@ -12,7 +12,8 @@ export type ShellLine = {
   commands: ShellWord[][];
   redirects: FileRedirect[];
   words: ShellWord[];
-  hasSyntaxError: boolean;
+  /** Bash may run something in it that is not among `commands`. */
+  mayHideCommands: boolean;
   /** The first thing in it whose effect cannot be read off the line, as words for a message. */
   uncheckable: string | undefined;
 };
@@ -28,7 +29,7 @@ export function readLine(source: string): ShellLine {
   if (source.length > MAX_LENGTH) throw new Error(`a shell line may have up to ${MAX_LENGTH} characters.`);
   if (/[^\P{Cc}\t\n\r]/u.test(source)) throw new Error('a shell line may not hold control characters.');
 
-  const line: ShellLine = { commands: [], redirects: [], words: [], hasSyntaxError: false, uncheckable: undefined };
+  const line: ShellLine = { commands: [], redirects: [], words: [], mayHideCommands: false, uncheckable: undefined };
   const visit = (node: SyntaxNode, nesting: number): void => {
     if (nesting > MAX_NESTING) throw new Error(`a shell line may nest up to ${MAX_NESTING} levels deep.`);
     const uncheckable = record(line, node);
@@ -44,7 +45,7 @@ export function readLine(source: string): ShellLine {
 function record(line: ShellLine, node: SyntaxNode): string | undefined {
   switch (node.type) {
     case 'Script':
-      line.hasSyntaxError ||= Boolean(node.errors?.length);
+      line.mayHideCommands ||= Boolean(node.errors?.length);
       return node.errors?.[0] && `a syntax error (${node.errors[0].message})`;
     case 'Command': {
       if (!node.name) return node.redirects.length > 0 ? 'a redirection without a command' : undefined;
@@ -62,6 +63,9 @@ function record(line: ShellLine, node: SyntaxNode): string | undefined {
     case 'HereDoc':
       return node.delimiter?.quoted || !/[$`\\]/.test(node.body.text) ? undefined : 'an unquoted here-document';
     case 'Assignment':
+      // The parser does not look inside the brackets of a=(…)b, and Bash does.
+      line.mayHideCommands ||= node.value?.type === 'Word' && node.value.text.startsWith('(');
+      return `the assignment to ${node.name}`;
     case 'FileDescriptorVariable':
       return `the assignment to ${node.name}`;
     case 'Function':
@@ -91,6 +95,9 @@ function recordRedirect(line: ShellLine, { operator, target: word }: Redirect): 
   if (operator.includes('<')) line.redirects.push({ kind: 'read', target });
   if (operator.includes('>')) line.redirects.push({ kind: 'write', target });
   // Bash expands the file after >& a second time, so quotes do not make it literal.
-  if (operator.endsWith('&')) return `a file after ${operator}`;
+  if (operator.endsWith('&')) {
+    line.mayHideCommands ||= /[$`(]/.test(target.value);
+    return `a file after ${operator}`;
+  }
   return target.shape === undefined || isLiteral(target) ? undefined : 'a wildcard in a redirection';
 }
