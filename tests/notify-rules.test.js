@@ -1,4 +1,7 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { parseAgentFile } from '../domain/agent/parse.ts';
+import { send } from '../worker/notify/send.ts';
 import { oneMessageOf, postFor } from '../worker/notify/services.ts';
 
 const channelsOf = (yaml, env = {}) =>
@@ -30,6 +33,20 @@ test.each([
 ])('%j is refused with its fix, and without quoting the URL', (yaml, fix) => {
   expect(() => channelsOf(yaml, { EMPTY: '' })).toThrow(fix);
   expect(() => channelsOf(yaml, { EMPTY: '' })).not.toThrow(/hush/);
+});
+
+test('a message goes by way of HTTPS_PROXY', async () => {
+  const asked = [];
+  const proxy = createServer().on('connect', (request, socket) => {
+    asked.push(request.url);
+    socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const { port } = proxy.address();
+  Object.assign(process.env, { https_proxy: `http://127.0.0.1:${port}`, no_proxy: '' });
+  const failure = await send({ url: `https://localhost:${port}/hook`, body: '{}' });
+  proxy.close();
+  expect([asked, failure]).toMatchObject([[`localhost:${port}`], { retryAfterMs: 0 }]);
 });
 
 describe.each([1, 12, 5000])('%d cards of the largest size', (count) => {

@@ -1,12 +1,13 @@
 import { cpSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pause, resume } from '../client/agent/holds.ts';
 import { loadAgent } from '../client/agent/load.ts';
 import { RunStore } from '../client/runs/store.ts';
 import { BacklogFullError } from '../domain/errors.ts';
 import { PROJECT } from '../harness/environment.ts';
 import { until } from '../harness/until.ts';
 import { startTriggers } from '../worker/triggers/index.ts';
-import { calling, useSandbox } from './support/agents.js';
+import { calling, NEVER, useSandbox } from './support/agents.js';
 import { BRIEF, backdate, runsOf, runsWhenDone, triggerStates } from './support/triggers.js';
 
 const MINUTE = 60_000;
@@ -25,6 +26,31 @@ test('check prints the next three times, in local time or the time zone', async 
   const { stdout } = await context.sandbox.cli(['check', agent.folder], { env: { TZ: 'Asia/Tokyo' } });
   expect(stdout).toMatch(/cron 0 9 29 2 \*: (\d{4}-02-29 09:00 GMT\+9(, |\n)){3}/);
   expect(stdout).toMatch(/cron 0 9 1 1 \*: (\d{4}-01-01 09:00 CET(, |\n)){3}/);
+});
+
+test('through a pause, a queued slot past catchUp is cancelled, and a new one waits', async () => {
+  const daily = (catchUp) => [1, 2].map(() => ({ every: '1d', catchUp }));
+  const monthly = { every: '30d', catchUp: '2h' };
+  const agent = context.agent({ ...BRIEF, triggers: [...daily('2h'), monthly] });
+  await wasDownFor(agent, DAY + 5 * MINUTE);
+  context.model.script = () => NEVER;
+  await context.sandbox.serve(agent.folder);
+  await until(() => context.model.requests.length > 0 && runsOf(agent).length === 2);
+
+  pause(loadAgent(agent.folder), 'a test');
+  const { path } = triggerStates(agent).find(({ run }) => !run);
+  const then = new Date(Date.now() - 30 * DAY).toISOString();
+  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), since: then, last: then }));
+  context.agent({ name: agent.name, ...BRIEF, triggers: [...daily('1m'), monthly] });
+  await until(() => runsOf(agent).some(({ status }) => status === 'cancelled'));
+  expect(
+    runsOf(agent)
+      .map(({ status }) => status === 'cancelled')
+      .sort(),
+  ).toEqual([false, true]);
+
+  resume(loadAgent(agent.folder));
+  await until(() => runsOf(agent).some(({ source }) => source === 'every 30d'));
 });
 
 test('three days down give one late run for every: 10m, none for every: 30d, and none past catchUp', async () => {

@@ -5,6 +5,7 @@ import { inputOf } from '../../domain/triggers/firing.ts';
 import { describeSkipped, dueSlot, lateNote, slotsOf } from '../../domain/triggers/slots.ts';
 import type { Schedule } from '../../domain/triggers/types.ts';
 import type { TriggerContext } from './context.ts';
+import { cancelIfHeldPast, untilReleased } from './held-slots.ts';
 import { scheduleState } from './schedule-state.ts';
 
 /** Timers stand still while the machine sleeps and know nothing of a clock that is set, so no wait is longer. */
@@ -19,12 +20,17 @@ export async function keepSchedule(schedule: Schedule, context: TriggerContext):
   const state = saved ?? { since: iso(Date.now()), last: iso(Date.now()), skipped: [] };
   if (!saved) file.write(state);
   const next = slotsOf(schedule, Date.parse(state.since));
+  const guard = (slot: number): void => {
+    if (catchUp !== undefined && state.run) void cancelIfHeldPast(slot + catchUp, state.run, context);
+  };
+  guard(Date.parse(state.last));
 
   for (;;) {
     // After a clock was set back, slots come round again. Their keys keep those that ran from running twice.
     const last = Math.min(Date.parse(state.last), Date.now());
     await reach(next(last), last, signal);
     const waited = Date.now() >= next(last) && (await outwait(state.run, label, context));
+    if (catchUp !== undefined) await untilReleased(context);
     const now = Date.now();
     const due = dueSlot(next, { last, now, catchUp });
     if (!due) continue;
@@ -35,6 +41,7 @@ export async function keepSchedule(schedule: Schedule, context: TriggerContext):
       const { id, repeated } = await runs.start({ input, source: label, conversation: null }, { key });
       if (!repeated) log.info(`${label} started run ${id}.`, { trigger: label, run: id });
       state.run = id;
+      guard(due.slot);
     }
     if (due.skipped) {
       const cause = waited ? `run ${waited} had not ended` : 'the agent was stopped, asleep or held up';
