@@ -36,10 +36,16 @@ export function errorsAsJson(log: Log): ErrorRequestHandler {
   };
 }
 
-export function explain(error: Error & { status?: number; type?: string; limit?: number }): [number, string] {
+export function explain(
+  error: Error & { status?: number; type?: string; limit?: number; code?: unknown },
+): [number, string] {
   if (error.type === 'entity.parse.failed') return [400, `The body must be a JSON object: ${error.message}`];
   if (error.type === 'entity.too.large')
     return [413, `The body is over the limit of ${Math.round((error.limit ?? 0) / 1024 ** 2)} MB.`];
+  if (error.type === 'charset.unsupported') return [415, `The body has an ${error.message}. Send it as UTF-8.`];
+  if (error.type === 'encoding.unsupported') return [415, `The body has an ${error.message}. Use gzip, deflate or br.`];
+  if (error.status === 400 && /^(Z_|ERR__ERROR_)/.test(String(error.code)))
+    return [400, `The body is not compressed as its Content-Encoding says (${error.message}). Correct that header.`];
   if (error instanceof NotFoundError) return [404, error.message];
   if (error instanceof ConflictError) return [409, error.message];
   if (error instanceof BacklogFullError) return [429, error.message];

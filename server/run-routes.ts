@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { followDraft, followRun, runResult } from '../client/runs/follow.ts';
 import type { Runs } from '../client/runs/runs.ts';
 import { ConflictError } from '../domain/errors.ts';
+import { isShallow, TOO_DEEP } from '../domain/nesting.ts';
 import type { RunRequest } from '../domain/run/events.ts';
 import { endOf } from '../domain/run/summary.ts';
 import { parse } from '../domain/validate.ts';
@@ -18,7 +19,7 @@ const chatBody = z.object({
   conversation: z.union([z.string(), z.number().transform(String)]).nullish(),
 });
 const runBody = z
-  .looseObject({ input: z.unknown().optional() })
+  .looseObject({ input: z.unknown().refine(isShallow, TOO_DEEP).optional() })
   .refine((body) => 'input' in body || Object.keys(body).length === 0, 'Send the input as {"input": "…"}.');
 const startQuery = z.object({ wait: z.stringbool().default(true) });
 const eventsQuery = z.object({ drafts: z.stringbool().default(false) });

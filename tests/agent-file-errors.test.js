@@ -5,7 +5,7 @@ import { folderWith, HEAD, load, refusal } from './support/agent-file-folder.js'
 const refusalOfFile = (content) => refusal(() => loadAgent(folderWith({ 'agent.yaml': content }), {}));
 const DURATION = 'Write a duration above zero in s, m, h or d, such as 30m, 1h30m or 1.5h.';
 const TOO_BIG =
-  'agent.yaml:1: With its aliases written out, the file may have 50000 values, 32 levels and 1000 uses of an anchor. Simplify it.';
+  'agent.yaml:1: With its aliases written out, the file may have 20000 values, 1000 in one list or map, 32 levels and 1000 uses of an anchor. Simplify it.';
 
 test('all problems come at once, in the order of the file', () => {
   const yaml = `name: Triage
@@ -123,6 +123,18 @@ test('each syntax error has its own line and advice', () => {
 test.each([
   [`\`\`\`yaml\n${HEAD}\`\`\`\n`, 'Remove the ``` lines around the file.'],
   [HEAD.replace(' ', '\u00a0'), 'Replace the no-break spaces on this line with plain ones.'],
+  [`${HEAD}loop:\n\u00a0\u00a0plan: false`, 'Replace the no-break spaces'],
+  [`${HEAD}workdir: “./work”`, 'agent.yaml:3: workdir: Replace the curly quotes with straight ones.'],
+  [`${HEAD}instructions: ‘job.md’`, 'Replace the curly quotes'],
+  ['{“name”: “triage”, “goal”: “Sort.”}', 'Replace the curly quotes'],
+  [`${HEAD}approve:\n  – Bash`, 'Start a list item with a plain hyphen.'],
+  ['// Mine\n{"name": "triage", "goal": "Sort."}', 'Remove this comment.'],
+  ['{\n  "name": "triage", // Mine\n  "goal": "Sort."\n}', 'Remove this comment.'],
+  [`${HEAD}approve: Bash(rm –rf:*)`, 'has a curly quote, a long dash or a no-break space.'],
+  [`${HEAD}approve: Bash(git\u00a0push:*)`, 'has a curly quote, a long dash or a no-break space.'],
+  [`${HEAD}approve: Bash(git\u200b push:*)`, 'has an invisible character in it.'],
+  [`${HEAD}approve: Edit("./my files")`, 'is in quotes. Remove them'],
+  [`${HEAD}approve: Edit(.\\out)`, 'Write / between folders.'],
 ])('a file pasted as %j is told why it fails', (content, advice) => {
   expect(refusalOfFile(content)).toContain(advice);
 });
@@ -140,8 +152,24 @@ test('a missing agent points to init', () => {
   expect(refusal(() => loadAgent(join(folder, 'nope')))).toBe(`nope does not exist. ${nextStep}`);
 });
 
-test('a file in another encoding is refused', () => {
-  expect(refusalOfFile(Buffer.from(`\ufeff${HEAD}`, 'utf16le'))).toBe('agent.yaml is not UTF-8. Save it as UTF-8.');
+test('a misnamed agent file is pointed out', () => {
+  expect(() => loadAgent(folderWith({ 'Agent.yaml.txt': HEAD }))).toThrow('Rename Agent.yaml.txt to that.');
+});
+
+test('curly quotes are kept in prose, and inside straight ones', () => {
+  const { spec } = load(`title: “Desk”\nworkdir: "“a”"\nallow: Bash(echo "a – b")`);
+  expect(spec).toMatchObject({ title: '“Desk”', workdir: '“a”', allow: ['Bash(echo "a – b")'] });
+});
+
+test.each([
+  ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+  ['UTF-16 without a mark', (text) => Buffer.from(text, 'utf16le')],
+  ['Latin-1', (text) => Buffer.from(`# é\n${text}`, 'latin1')],
+])('a file in %s is refused', (_, encode) => {
+  expect(refusalOfFile(encode(HEAD))).toBe('agent.yaml is not UTF-8. Save it as UTF-8.');
+  expect(refusal(() => load('instructions: job.md', {}, { 'job.md': encode('Sort.') }))).toMatch(
+    /"job.md" is not UTF-8/,
+  );
 });
 
 describe('limits', () => {
@@ -156,6 +184,11 @@ describe('limits', () => {
     const level = (n) => `x-${n + 1}: &a${n + 1} [${`*a${n},`.repeat(10)}]\n`;
     expect(refusal(() => load(`x-0: &a0 [a]\n${[0, 1, 2, 3, 4, 5, 6, 7].map(level).join('')}`))).toBe(TOO_BIG);
     expect(refusal(() => load('allow: &self [*self]'))).toBe(TOO_BIG);
+  });
+
+  test('a list may have 1,000 entries', () => {
+    expect(load(`allow: [${'Read,'.repeat(1000)}]`).spec.allow).toHaveLength(1000);
+    expect(refusal(() => load(`allow: [${'Read,'.repeat(1001)}]`))).toBe(TOO_BIG);
   });
 
   test('nesting is bounded', () => {

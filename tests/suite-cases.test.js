@@ -28,6 +28,7 @@ test.each([
     '- input: a\n  checks:\n    exists:',
     /^tests.yaml:3: checks.exists: The value is missing. Write one, or remove the key.$/,
   ],
+  ['- input: a\n  checks:\n    absent: “out.txt”', /^tests.yaml:3: absent: Replace the curly quotes/],
   ['- input: a\n  files: {/etc/a: b}', /^tests.yaml:2: .*starts from the workdir/],
   ['- input: a\n  answers: {mcp__desk__send: aprove}', /^tests.yaml:2: .*approve, deny or changes/],
   ['- input: a\n  checks:\n    notCalled: Bsh', /^tests.yaml:3: .*Write Bash\.$/],

@@ -1,10 +1,13 @@
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { gzipSync } from 'node:zlib';
 import { useSandbox } from './support/agents.js';
 import { BRIEF, deliver, deliverThroughKill, runsOf, runsWhenDone, SECRET, signed } from './support/triggers.js';
 
 const FORM = 'application/x-www-form-urlencoded';
+const MULTIPART = 'multipart/form-data; boundary=b';
+const part = (disposition, content) => `--b\r\nContent-Disposition: form-data; ${disposition}\r\n\r\n${content}\r\n`;
 const context = useSandbox();
 
 async function serve(triggers, spec = {}) {
@@ -21,7 +24,7 @@ async function statusWithHost(url, host, headers = {}) {
 
 test('JSON, form and text bodies are stored before they are acknowledged', async () => {
   const { agent, send } = await serve([{ webhook: '/in/:team' }, { webhook: '/api/hook', input: 'Sort this.' }]);
-  for (const [type, body, input] of [
+  for (const [type, body, input, encoding = 'identity'] of [
     [
       'application/json',
       '\uFEFF{ "id": 9007199254740993,\r\n "t": "a \\u00e9\\"" }',
@@ -33,8 +36,16 @@ test('JSON, form and text bodies are stored before they are acknowledged', async
     [FORM, '{"a": "b=c"}', '{"a":"b=c"}'],
     [FORM, 'is 1+1 = 2?', 'is 1+1 = 2?'],
     ['text/plain; charset=iso-8859-1', Buffer.from('café\n', 'latin1'), 'café\n'],
+    [`${FORM}; charset=ISO-8859-1`, 'b=caf%E9+noir', '{"b":"café noir"}'],
+    ['Application/JSON; charset=utf-16', Buffer.from('\uFEFF{"a": "é"}', 'utf16le'), '{"a":"é"}'],
+    ['application/json', gzipSync('{"a": "é"}'), '{"a":"é"}', 'gzip'],
+    [
+      MULTIPART,
+      `${part('name="a"', 'é')}${part('name="f"; filename="a.txt"', 'hi')}${part('name="f"; filename="b"', '\0')}--b--\r\n`,
+      '{"a":"é","f":[{"filename":"a.txt","bytes":2,"text":"hi"},{"filename":"b","bytes":1,"omitted":"It is not UTF-8 text."}]}',
+    ],
   ]) {
-    const answer = await send('/in/ops', body, { 'content-type': type });
+    const answer = await send('/in/ops', body, { 'content-type': type, 'content-encoding': encoding });
     expect(answer).toMatchObject({ status: 200, body: { accepted: true } });
     expect(agent.log(answer.body.id)[0]).toMatchObject({ input, source: 'webhook /in/:team' });
   }
@@ -42,7 +53,7 @@ test('JSON, form and text bodies are stored before they are acknowledged', async
 });
 
 test('a bad signature gives 401, an oversized body 413 and broken JSON 400, and none starts anything', async () => {
-  const { agent, send } = await serve([{ webhook: '/in', secret: SECRET }]);
+  const { agent, server, send } = await serve([{ webhook: '/in', secret: SECRET }]);
   const large = JSON.stringify('x'.repeat(2 * 1024 * 1024));
   for (const [body, headers, status] of [
     ['{}', {}, 401],
@@ -57,6 +68,26 @@ test('a bad signature gives 401, an oversized body 413 and broken JSON 400, and 
   ]) {
     expect(await send('/in', body, headers)).toEqual({ status, body: { error: expect.any(String) } });
   }
+  for (const [body, headers, status, cause] of [
+    [Buffer.from('"café"', 'latin1'), {}, 400, /not UTF-8 text.*name its charset/],
+    [Buffer.from('hello', 'utf16le'), { 'content-type': 'text/plain' }, 400, /not UTF-8 text/],
+    ['b=caf%E9', { 'content-type': FORM }, 400, /not UTF-8 text/],
+    [gzipSync('{}'), {}, 400, /its compression in Content-Encoding/],
+    ['{}', { 'content-encoding': 'gzip' }, 400, /not compressed as its Content-Encoding says/],
+    ['{}', { 'content-encoding': 'zip' }, 415, /Use gzip, deflate or br/],
+    ['{}', { 'content-type': 'text/plain; charset=ansi' }, 415, /Send it as UTF-8/],
+    ['a=b', { 'content-type': MULTIPART }, 400, /Check the boundary/],
+  ]) {
+    const answer = await send('/in', body, { ...signed(body), ...headers });
+    expect(answer).toEqual({ status, body: { error: expect.stringMatching(cause) } });
+  }
+  const latin1 = { method: 'POST', headers: {}, body: Buffer.from('{"input": "café"}', 'latin1') };
+  expect(await server.request('/api/runs', latin1)).toMatchObject({
+    status: 400,
+    body: { error: expect.stringContaining('not UTF-8') },
+  });
+  const piped = await context.sandbox.cli(['run', agent.folder, '--once', '-'], { input: latin1.body });
+  expect(piped).toMatchObject({ code: 1, stderr: expect.stringContaining('The input is not UTF-8 text.') });
   expect(runsOf(agent)).toEqual([]);
 });
 

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { Memory } from '../activities/state/memory.ts';
 import type { Agent } from '../client/agent/load.ts';
 import { remoteAddress } from '../client/agent/presence.ts';
 import { type Lock, waitForLock } from '../client/os/lock.ts';
@@ -95,6 +96,7 @@ export class Resident {
     const page = (): string | undefined => remoteAddress(temporal) ?? reporter()?.page ?? this.page;
     defer(startNotifier({ live, host: this.host, events, client, page, log }).stop);
 
+    for (const warning of new Memory(live.current.stateFolder).warnings()) log.warn(warning);
     let triggers = startTriggers({ agent: live.current, runs, log });
     defer(() => triggers.stop());
     live.onChange(async (agent) => {

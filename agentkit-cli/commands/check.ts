@@ -1,5 +1,6 @@
 import { engineWarnings } from '../../activities/engines/fitness.ts';
 import { engineFor, engineNamed } from '../../activities/engines/index.ts';
+import { Memory } from '../../activities/state/memory.ts';
 import { type Agent, loadAgent } from '../../client/agent/load.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { isOffered } from '../../domain/policy/rule.ts';
@@ -23,7 +24,12 @@ export async function check(reference: string): Promise<void> {
     ['  billed to', await billing(agent)],
     ...upcomingTimes(agent).map(({ label, times }) => ['  next', `${label}: ${times.join(', ')}`]),
   ]);
-  for (const warning of [...engineWarnings(engine, spec), ...triggerWarnings(agent)]) log.warn(warning);
+  for (const warning of [
+    ...engineWarnings(engine, spec),
+    ...triggerWarnings(agent),
+    ...new Memory(agent.stateFolder).warnings(),
+  ])
+    log.warn(warning);
   for (const rule of [...spec.allow, ...spec.approve].filter((text) => !isOffered(text))) {
     log.warn(`agentkit does not offer ${rule} to the model, so that rule has no effect.`);
   }

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { UserError } from '../../domain/errors.ts';
 
@@ -11,6 +11,9 @@ export function findSpecFile(reference: string): string {
   const nextStep = 'Give the folder of an agent, or make one with "agentkit init <folder>".';
   if (!existsSync(path)) throw new UserError(`${path} does not exist. ${nextStep}`);
   const file = statSync(path).isDirectory() ? SPEC_NAMES.map((name) => join(path, name)).find(existsSync) : path;
-  if (!file) throw new UserError(`There is no agent.yaml in ${path}. ${nextStep}`);
+  if (!file) {
+    const misnamed = readdirSync(path).find((name) => /^agents?\.(ya?ml|json)/i.test(name));
+    throw new UserError(`There is no agent.yaml in ${path}. ${misnamed ? `Rename ${misnamed} to that.` : nextStep}`);
+  }
   return join(realpathSync(dirname(file)), basename(file));
 }

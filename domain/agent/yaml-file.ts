@@ -1,12 +1,26 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  parseAllDocuments,
+  visit,
+} from 'yaml';
 import type { KeyPath } from './data.ts';
 import { type LocatedProblem, problemsError } from './problems.ts';
 import { syntaxProblems } from './yaml-syntax.ts';
 
 const MOST_ALIASES = 1000;
-const MOST_VALUES = 50_000;
+const MOST_VALUES = 20_000;
+const MOST_ENTRIES = 1000;
+/** A value takes at most eight, with its key, anchor and punctuation. */
+const MOST_TOKENS = 8 * MOST_VALUES;
 const DEEPEST = 32;
-const TOO_BIG = `With its aliases written out, the file may have ${MOST_VALUES} values, ${DEEPEST} levels and ${MOST_ALIASES} uses of an anchor. Simplify it.`;
+const TOO_BIG = `With its aliases written out, the file may have ${MOST_VALUES} values, ${MOST_ENTRIES} in one list or map, ${DEEPEST} levels and ${MOST_ALIASES} uses of an anchor. Simplify it.`;
 
 export interface YamlFile<Data> {
   /** Every scalar is null or the text as written. */
@@ -27,6 +41,7 @@ export function readYamlFile<Data>(
   const lineAt = (node: unknown): number => lineCounter.linePos(isNode(node) ? (node.range?.[0] ?? 0) : 0).line;
   const refusal = (line: number, message: string): Error => problemsError(file, [{ line, key: '', message }]);
 
+  if (!hasFewTokens(text)) throw refusal(1, TOO_BIG);
   const documents = parseAllDocuments(text, {
     schema: 'failsafe',
     customTags: ['null'],
@@ -55,6 +70,13 @@ export function readYamlFile<Data>(
   };
 }
 
+/** Parsing takes about a kilobyte for each token, so they are counted first. */
+function hasFewTokens(text: string): boolean {
+  let tokens = 0;
+  for (const token of new Lexer().lex(text)) if (/^\s*[^\s#]/.test(token) && ++tokens > MOST_TOKENS) return false;
+  return true;
+}
+
 function toData(document: Document): unknown {
   try {
     return document.toJS({ maxAliasCount: MOST_ALIASES });
@@ -66,10 +88,11 @@ function toData(document: Document): unknown {
 /** Also stops an alias that contains itself. */
 function isWithinLimits(data: unknown): boolean {
   let values = 0;
-  const fits = (value: unknown, depth: number): boolean =>
-    ++values <= MOST_VALUES &&
-    depth <= DEEPEST &&
-    (typeof value !== 'object' || Object.values(value ?? {}).every((inner) => fits(inner, depth + 1)));
+  const fits = (value: unknown, depth: number): boolean => {
+    const entries = typeof value === 'object' ? Object.values(value ?? {}) : [];
+    if (++values > MOST_VALUES || depth > DEEPEST || entries.length > MOST_ENTRIES) return false;
+    return entries.every((inner) => fits(inner, depth + 1));
+  };
   return fits(data, 0);
 }
 

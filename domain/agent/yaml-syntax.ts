@@ -1,13 +1,18 @@
 import { type Document, isAlias, isMap, isScalar, isSeq, type LineCounter, visit, type YAMLError } from 'yaml';
 import type { LocatedProblem } from './problems.ts';
+import { COMMENT_ADVICE, findTypography, NO_BREAK_ADVICE } from './yaml-typography.ts';
+
+/** The time that the patterns below take grows with the square of a line's length. */
+const READ_OF_A_LINE = 500;
 
 /** What keeps the text from being read as YAML, at most one problem a line. */
 export function syntaxProblems(documents: readonly Document[], text: string, lines: LineCounter): LocatedProblem[] {
   const byLine = new Map<number, LocatedProblem>();
+  const end = text.trimEnd().length;
   const report = (offset: number, explain: (source: string) => string): void => {
-    const line = Math.max(1, lines.linePos(Math.min(offset, text.trimEnd().length)).line);
+    const line = Math.max(1, lines.linePos(Math.min(offset, end)).line);
     if (byLine.has(line)) return;
-    const source = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]);
+    const source = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]).slice(0, READ_OF_A_LINE);
     byLine.set(line, { line, key: /^[\s"-]*([\w$-]+)"?:/.exec(source)?.[1] ?? '', message: explain(source) });
   };
 
@@ -18,6 +23,7 @@ export function syntaxProblems(documents: readonly Document[], text: string, lin
     }
     if (document.errors.some(({ code }) => code === 'RESOURCE_EXHAUSTION')) continue;
     findBadAliases(document, (offset, message) => report(offset, () => message));
+    findTypography(document, (offset, message) => report(offset, () => message));
   }
   return [...byLine.values()];
 }
@@ -25,7 +31,8 @@ export function syntaxProblems(documents: readonly Document[], text: string, lin
 function advice({ code }: YAMLError, source: string): string {
   if (code === 'RESOURCE_EXHAUSTION') return 'Nest the values less deeply.';
   if (code === 'TAB_AS_INDENT' || /^ *\t/.test(source)) return 'Indent with spaces, not tabs.';
-  if (source.includes('\u00a0')) return 'Replace the no-break spaces on this line with plain ones.';
+  if (source.includes('\u00a0')) return NO_BREAK_ADVICE;
+  if (/(^|\s)\/[/*]\s/.test(source)) return COMMENT_ADVICE;
   if (source.startsWith('```')) return 'Remove the ``` lines around the file.';
   if (code === 'BAD_DQ_ESCAPE') return 'Use single quotes around text with a backslash.';
   if (/[[{].*(?<!["'])\$\{/.test(source)) return 'Inside [ ] or { }, put quotes around "${NAME}".';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { duration } from '../duration.ts';
 import { UserError } from '../errors.ts';
+import { isShallow, TOO_DEEP } from '../nesting.ts';
 import { parse } from '../validate.ts';
 import { type Answer, APPROVE, type Card, DISMISS, declines, type Field } from './card.ts';
 
@@ -13,7 +14,7 @@ export const writtenAnswer = z.strictObject({
   note: z.string().trim().max(LONGEST_TEXT).optional(),
   option: z.string().optional(),
   values: z.looseObject({}).optional(),
-  input: z.looseObject({}).optional(),
+  input: z.looseObject({}).refine(isShallow, TOO_DEEP).optional(),
   allowFor: duration.refine((ms) => ms <= LONGEST_GRANT_MS, 'Allow it for 30d at most.').optional(),
   matching: z.array(z.string()).optional(),
 });

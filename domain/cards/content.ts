@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { duration } from '../duration.ts';
+import { isShallow, TOO_DEEP } from '../nesting.ts';
 import {
   type Action,
   APPROVAL_ACTIONS,
@@ -74,7 +75,7 @@ export const cardContent = z
       .optional()
       .describe('Pick one'),
     attachments: z.array(z.string()).max(CARD_LIMITS.attachments).optional().describe('Paths of files'),
-    metadata: z.looseObject({}).optional(),
+    metadata: z.looseObject({}).refine(isShallow, TOO_DEEP).optional(),
     expiresIn: duration.optional().describe('Such as 2h. Default: never'),
   })
   .refine(

@@ -3,10 +3,10 @@ import { approvalDraft } from '../cards/call-cards.ts';
 import { APPROVAL_ACTIONS, type CallOutcome, type Card, HAND_BACK, type Settlement } from '../cards/card.ts';
 import { CARD_LIMITS, cardContent } from '../cards/content.ts';
 import { TooLargeError } from '../errors.ts';
+import { DEEPEST_JSON, isShallow } from '../nesting.ts';
 import { parse } from '../validate.ts';
 import { clipped, count, reportedId, time } from './fields.ts';
 
-const DEEPEST = 64;
 /** A card's limit is on what the model wrote, before it has its names and times. */
 const LARGEST_CARD = CARD_LIMITS.bytes + 16 * 1024;
 
@@ -119,9 +119,7 @@ function withinLimits(report: CardReport): CardReport {
   return report;
 }
 
-function shallowEnough(value: unknown, depth = 0): unknown {
-  if (depth > DEEPEST) throw new TooLargeError(`A card's data may be nested ${DEEPEST} deep.`);
-  if (typeof value === 'object' && value !== null)
-    for (const inner of Object.values(value)) shallowEnough(inner, depth + 1);
+function shallowEnough(value: unknown): unknown {
+  if (!isShallow(value)) throw new TooLargeError(`A card's data may be nested ${DEEPEST_JSON} deep.`);
   return value;
 }

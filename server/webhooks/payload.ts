@@ -1,8 +1,9 @@
-import { parse as parseForm } from 'node:querystring';
 import { promisify } from 'node:util';
 import express, { type Request, type Response } from 'express';
 import { messageOf, UserError } from '../../domain/errors.ts';
 import { MAX_INPUT_BYTES } from '../../domain/run/events.ts';
+import { requireText } from '../body.ts';
+import { type Fields, multipartFields, urlEncodedFields } from './form.ts';
 
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\s+|-?\d[\d.eE+-]*/g;
 
@@ -13,27 +14,41 @@ export interface Payload {
   data: unknown;
 }
 
-/** The bytes as they were signed, and their text in the charset that the request names. */
-export async function readBody(request: Request, response: Response): Promise<{ raw: Buffer; text: string }> {
-  let raw: Buffer = Buffer.alloc(0);
-  const verify = (_request: unknown, _response: unknown, bytes: Buffer): void => {
-    raw = bytes;
+interface Body {
+  /** As they were signed. */
+  raw: Buffer;
+  /** The one that the request names, or UTF-8. */
+  charset: string;
+  text: string;
+}
+
+export async function readBody(request: Request, response: Response): Promise<Body> {
+  let sent: Omit<Body, 'text'> = { raw: Buffer.alloc(0), charset: 'utf-8' };
+  const verify = (_request: unknown, _response: unknown, raw: Buffer, charset: string): void => {
+    sent = { raw, charset };
   };
   await promisify(express.text({ limit: MAX_INPUT_BYTES, type: () => true, verify }))(request, response);
-  return { raw, text: request.body ?? '' };
+  return { ...sent, text: request.body ?? '' };
 }
 
 /** JSON and forms become compact JSON, and the rest stays as it is. */
-export function payloadOf(request: Request, text: string): Payload {
+export async function payloadOf(request: Request, { raw, charset, text }: Body): Promise<Payload> {
   if (text.trim() === '') return { text: '{}', data: {} };
+  if (request.is('multipart/form-data'))
+    return formPayload(await multipartFields(raw, request.get('content-type') ?? ''));
+  requireText(raw, charset);
   try {
     return jsonPayload(text);
   } catch (error) {
-    if (request.is(['json', '+json'])) throw new UserError(`The body is not valid JSON: ${messageOf(error)}`);
+    if (request.is(['json', '+json']))
+      throw new UserError(`The body is not valid JSON: ${messageOf(error)}. Correct it, or send it as text/plain.`);
   }
   // `curl -d` labels any text as a form.
   if (!request.is('urlencoded') || !/^[^\s=]+=\S*$/.test(text.trim())) return { text, data: undefined };
-  const fields = parseForm(text.trim(), '&', '=', { maxKeys: 0 });
+  return formPayload(urlEncodedFields(text.trim(), charset));
+}
+
+function formPayload(fields: Fields): Payload {
   // GitHub and Slack wrap their JSON in a form with this one field.
   if (Object.keys(fields).join() === 'payload' && typeof fields.payload === 'string') {
     try {

@@ -38,7 +38,7 @@ export function webhookRoutes({ agent, runs, secretsOnly }: WebhookOptions): Req
     // Still a success, or the sender would try again and in the end switch the webhook off.
     const drop = (reason: string): void => void response.json({ accepted: false, reason });
     if (request.get('x-github-event') === 'ping') return drop('A ping starts no run. The webhook works.');
-    const { text, data } = payloadOf(request, body.text);
+    const { text, data } = await payloadOf(request, body);
     const delivery = { headers: request.headers, body: data };
     const failed = verified.map(({ filter = {} }) => failedCondition(filter, delivery));
     const webhook = verified[failed.indexOf(undefined)];
