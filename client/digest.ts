@@ -4,12 +4,13 @@ import { stringify } from 'safe-stable-stringify';
 
 /** A name for some values that is safe in file names and ids, and that nobody can make collide. Key order does not count. */
 export function digest(...parts: unknown[]): string {
-  return createHash('sha256')
-    .update(stringify(parts) ?? '')
-    .digest('hex')
-    .slice(0, 32);
+  return sha256(stringify(parts) ?? '').slice(0, 32);
 }
 
 export function hashFile(path: string): string {
-  return createHash('sha256').update(readFileSync(path)).digest('hex');
+  return sha256(readFileSync(path));
+}
+
+export function sha256(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { stringify } from 'yaml';
@@ -7,6 +6,7 @@ import { readText } from '../../client/agent/read-text.ts';
 import { realPath } from '../../client/agent/real-path.ts';
 import { isWithin } from '../../client/agent/shipped-files.ts';
 import type { BuildRecord } from '../../client/builder/record.ts';
+import { hashFile } from '../../client/digest.ts';
 import { isLoopback } from '../../client/os/loopback.ts';
 import { isMap } from '../../domain/agent/data.ts';
 import { isBlank, isOff } from '../../domain/agent/fields.ts';
@@ -132,5 +132,5 @@ function isFile(path: string): boolean {
 function contentOf(path: string): string {
   // As it is on disk: to a shell, a lone CR does not begin a new line.
   if ('text' in readText(path)) return readFileSync(path, 'utf8');
-  return `This file is too large to show, or is not text. Its SHA-256 is ${createHash('sha256').update(readFileSync(path)).digest('hex')}.`;
+  return `This file is too large to show, or is not text. Its SHA-256 is ${hashFile(path)}.`;
 }

@@ -7,7 +7,7 @@ import type { Agent } from '../../client/agent/load.ts';
 import { spawnGuarded } from '../../client/os/guarded-process.ts';
 import type { Lock } from '../../client/os/lock.ts';
 import { isEmbeddedNode, pathWithEmbeddedNode } from '../../client/packaged.ts';
-import { hasCode, messageOf } from '../../domain/errors.ts';
+import { causeOf, hasCode, messageOf } from '../../domain/errors.ts';
 import { clip } from '../../domain/text.ts';
 import { scriptsOf } from '../builder/reach.ts';
 import { refuseUnseen } from '../builder/review.ts';
@@ -87,7 +87,7 @@ export function wasNeverSent(error: unknown): boolean {
 
 export function explainLinkError(error: unknown): string {
   if (error instanceof StreamableHTTPError) return `HTTP ${error.code}. ${clip(error.message, 500)}`;
-  return messageOf(error instanceof Error && error.cause ? error.cause : error);
+  return messageOf(causeOf(error));
 }
 
 /** Closing a transport calls back into its owner, which closes the link. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { definitionDigest } from '../../client/agent/shipped-files.ts';
 import { builtFolder, recordFolder } from '../../client/builder/places.ts';
 import { type Job, readRecord, updateRecord, writeResults } from '../../client/builder/record.ts';
-import { spawnGuarded } from '../../client/os/guarded-process.ts';
+import { exitedWell, spawnGuarded } from '../../client/os/guarded-process.ts';
 import type { Executable } from '../../domain/builder/view.ts';
 import { messageOf, UserError } from '../../domain/errors.ts';
 import type { SuiteResults } from '../../domain/suite/results.ts';
@@ -65,8 +65,7 @@ async function makeExecutable(name: string, platform: string, signal: AbortSigna
   child.stdout.resume();
   signal.addEventListener('abort', child.stop);
   const how = await child.exited;
-  if (!/^exited with code 0\b/.test(how))
-    throw new UserError(/^(?:.*: )?agentkit: ([\s\S]*)/m.exec(how)?.[1] ?? `Packaging ${how}`);
+  if (!exitedWell(how)) throw new UserError(/^(?:.*: )?agentkit: ([\s\S]*)/m.exec(how)?.[1] ?? `Packaging ${how}`);
   // It could hold a mix of both versions, or one that the owner has not reviewed.
   if (definitionDigest(folder) !== digest)
     throw new UserError('The agent changed while it was being packaged. Build the executable again.');

@@ -1,8 +1,7 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { digest } from '../../client/digest.ts';
+import { digest, sha256 } from '../../client/digest.ts';
 import { PINNED_VERSION } from '../../client/temporal/binary.ts';
 import type { Log } from '../../worker/log.ts';
 import { sign } from '../executable/node-copy.ts';
@@ -29,7 +28,7 @@ export async function buildExecutable(path: string, { name, agent, target, scrat
   const [temporal, runtime] = await Promise.all([temporalPart(target, log.info), runtimePart(target, log.info)]);
   const runtimeId = digest(node.id, basename(runtime));
   const { files, links, archive } = agent;
-  const build = digest(runtimeId, links, createHash('sha256').update(archive).digest('hex'));
+  const build = digest(runtimeId, links, sha256(archive));
   const payload = writePayload(
     { name, build, runtime: runtimeId, temporalVersion: PINNED_VERSION, files, links },
     { runtime: readFileSync(runtime), temporal: readFileSync(temporal), agent: archive },

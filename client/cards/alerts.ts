@@ -8,7 +8,7 @@ import { clip, plural } from '../../domain/text.ts';
 import type { Agent } from '../agent/load.ts';
 import { digest } from '../digest.ts';
 import { readJson, writeJson } from '../os/json-file.ts';
-import { unlessStarted } from '../runs/workflow.ts';
+import { unlessStarted } from '../temporal/unless.ts';
 import { AlreadySettledError, Cards } from './cards.ts';
 
 export type Topic = 'hold' | 'definition' | 'failures';

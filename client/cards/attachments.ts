@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import type { Client } from '@temporalio/client';
 import type { Attachment, Card } from '../../domain/cards/card.ts';
 import { NotFoundError } from '../../domain/errors.ts';
-import { unlessStarted } from '../runs/workflow.ts';
+import { sha256 } from '../digest.ts';
 import { readStart } from '../temporal/read-start.ts';
+import { unlessStarted } from '../temporal/unless.ts';
 
 // Attachments lie in Temporal, the one place that an Inbox on another host can reach. Each piece is the input of a
 // workflow that no worker runs, so its bytes never weigh on a card's own history.
@@ -12,7 +12,7 @@ const PIECE_BYTES = 1024 * 1024;
 const KEPT_FOR = '365 days';
 
 export function describeAttachment(name: string, content: Buffer): Attachment {
-  return { name, bytes: content.length, sha256: createHash('sha256').update(content).digest('hex') };
+  return { name, bytes: content.length, sha256: sha256(content) };
 }
 
 export async function storeAttachment(client: Client, card: string, index: number, content: Buffer): Promise<void> {
@@ -41,7 +41,7 @@ export async function readAttachment(
     if (piece instanceof Uint8Array) pieces.push(piece);
   }
   const content = Buffer.concat(pieces);
-  if (describeAttachment(attachment.name, content).sha256 === attachment.sha256) return { ...attachment, content };
+  if (sha256(content) === attachment.sha256) return { ...attachment, content };
   if (card.remote) throw new NotFoundError(`${card.agent} has not sent "${attachment.name}" yet. Try again soon.`);
   throw new NotFoundError(`Temporal no longer holds the attachment "${attachment.name}".`);
 }

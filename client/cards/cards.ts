@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type Client, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
+import { type Client, WorkflowFailedError } from '@temporalio/client';
 import { answerTo, type WrittenAnswer } from '../../domain/cards/answer.ts';
 import {
   ASK_AGAIN,
@@ -20,6 +20,7 @@ import { ConflictError, messageOf, NotFoundError, TooLargeError, UserError } fro
 import { requestAgain } from '../report/ask-again.ts';
 import { askAgain } from '../runs/workflow.ts';
 import { readStart } from '../temporal/read-start.ts';
+import { unlessGone } from '../temporal/unless.ts';
 
 export interface Sender {
   by: string;
@@ -134,8 +135,4 @@ async function checkEdit(input: unknown, schema: object): Promise<void> {
   }
   const { valid, errorMessage = '' } = check(input);
   if (!valid) throw new UserError(`The edit does not fit the tool: ${errorMessage.replace(/\bdata\b/g, 'input')}.`);
-}
-
-export function unlessGone(error: unknown): undefined {
-  if (!(error instanceof WorkflowNotFoundError)) throw error;
 }

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { extract } from 'tar';
-import { messageOf, UserError } from '../../domain/errors.ts';
+import { causeOf, messageOf, UserError } from '../../domain/errors.ts';
+import { sha256 } from '../digest.ts';
 
 /** One file in a `.tar.gz` that lies beside a list of SHA-256 sums. */
 export interface ReleasedFile {
@@ -23,7 +23,7 @@ export async function downloadVerified(folder: string, wanted: ReleasedFile): Pr
   if (!expected) throw new UserError(`${release}/${checksums} does not list ${asset}. ${advice}`);
 
   const archive = await download(`${release}/${asset}`, advice);
-  if (createHash('sha256').update(archive).digest('hex') !== expected) {
+  if (sha256(archive) !== expected) {
     throw new UserError(`${release}/${asset} does not match its checksum, so it was not installed. ${advice}`);
   }
 
@@ -40,8 +40,6 @@ async function download(url: string, advice: string): Promise<Buffer> {
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     return Buffer.from(await response.arrayBuffer());
   } catch (error) {
-    // fetch says only "fetch failed", and keeps the reason in `cause`.
-    const reason = error instanceof Error && error.cause ? error.cause : error;
-    throw new UserError(`Cannot download ${url}: ${messageOf(reason)}. ${advice}`);
+    throw new UserError(`Cannot download ${url}: ${messageOf(causeOf(error))}. ${advice}`);
   }
 }

@@ -78,3 +78,8 @@ export function spawnGuarded(command: string, args: readonly string[], options: 
     },
   };
 }
+
+/** Takes the phrase that `exited` gave. */
+export function exitedWell(how: string): boolean {
+  return how.startsWith('exited with code 0');
+}

@@ -12,10 +12,9 @@ import { NotFoundError, UserError } from '../../domain/errors.ts';
 import type { ReportRecord } from '../../domain/report/record.ts';
 import type { CardReport } from '../../domain/report/reported-card.ts';
 import { describeAttachment, storeAttachment } from '../cards/attachments.ts';
-import { unlessGone } from '../cards/cards.ts';
 import type { Inbox } from '../cards/inbox.ts';
 import { digest } from '../digest.ts';
-import { unlessStarted } from '../runs/workflow.ts';
+import { unlessGone, unlessStarted } from '../temporal/unless.ts';
 import { requestedAgain, requestId } from './ask-again.ts';
 
 /** Less than this between two clocks may be only the time on the wire. */

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
 import { CHECK_IN_MS } from '../../domain/report/check-in.ts';
 import type { ReportRecord } from '../../domain/report/record.ts';
-import { unlessGone } from '../cards/cards.ts';
 import { discardRun, postMemo } from '../temporal/memo-record.ts';
+import { unlessGone } from '../temporal/unless.ts';
 
 const RECORD_WORKFLOW = 'agentReport';
 const PREFIX = 'agentkit/report/';

@@ -1,8 +1,9 @@
-import { type Client, WorkflowExecutionAlreadyStartedError, type WorkflowStartOptions } from '@temporalio/client';
+import type { Client, WorkflowStartOptions } from '@temporalio/client';
 import type { CardHeader } from '../../domain/cards/card.ts';
 import { agentQueue, RUN_WORKFLOW, type RunInput } from '../../domain/run/activities.ts';
 import { clip, oneLine } from '../../domain/text.ts';
 import { digest } from '../digest.ts';
+import { unlessStarted } from '../temporal/unless.ts';
 
 const INPUT_SHOWN_IN_TEMPORAL = 16_000;
 
@@ -26,8 +27,4 @@ export async function askAgain(client: Client, card: CardHeader): Promise<string
   const options = runWorkflowOptions(card.agent, { id, source: 'ask again', input, askAgain: card.id });
   await client.workflow.start(RUN_WORKFLOW, options).catch(unlessStarted);
   return id;
-}
-
-export function unlessStarted(error: unknown): undefined {
-  if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
 }

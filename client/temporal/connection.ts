@@ -8,7 +8,7 @@ import {
   NamespaceNotFoundError,
 } from '@temporalio/client';
 import type { NativeConnectionOptions } from '@temporalio/worker';
-import { UserError } from '../../domain/errors.ts';
+import { causeOf, UserError } from '../../domain/errors.ts';
 
 const RETRY_FOR_MS = 20_000;
 
@@ -66,7 +66,7 @@ export function explainConnectError(error: unknown, { namespace, options, advice
       `Temporal at ${options.address} has no namespace "${namespace}". Create it, or set TEMPORAL_NAMESPACE to one that exists.`,
     );
   }
-  const cause = error instanceof Error && error.cause ? error.cause : error;
+  const cause = causeOf(error);
   if (!isGrpcServiceError(cause)) return error;
   return new UserError(`Cannot use Temporal at ${options.address}: ${cause.details}\n${advice}`, { cause });
 }

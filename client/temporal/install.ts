@@ -3,7 +3,7 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import which from 'which';
 import { flush } from '../os/flush.ts';
-import { spawnGuarded } from '../os/guarded-process.ts';
+import { exitedWell, spawnGuarded } from '../os/guarded-process.ts';
 import { type Lock, tryLock, waitForLock } from '../os/lock.ts';
 import type { BinaryOptions } from './binary.ts';
 import { downloadRelease } from './release.ts';
@@ -50,7 +50,7 @@ async function fromCondaForge(staging: string, holding: Lock, options: Options):
   installer.stdout.resume();
   const end = await installer.exited;
   const binary = join(prefix, 'bin', 'temporal');
-  if (end.startsWith('exited with code 0') && existsSync(binary)) return binary;
+  if (exitedWell(end) && existsSync(binary)) return binary;
   onProgress(`micromamba ${end}`);
   return undefined;
 }

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { identityPath, knownAgents } from '../../client/agent/known.ts';
 import { AlreadySettledError } from '../../client/cards/cards.ts';
 import { Inbox } from '../../client/cards/inbox.ts';
 import { readJson } from '../../client/os/json-file.ts';
 import { waitForLock } from '../../client/os/lock.ts';
 import { RunStore } from '../../client/runs/store.ts';
+import { unless, unlessGone } from '../../client/temporal/unless.ts';
 import { DISMISS } from '../../domain/cards/card.ts';
 import { conclude } from '../../domain/run/summary.ts';
 import { folderLockPath } from '../claim.ts';
@@ -21,11 +22,11 @@ export async function closeDown(folder: string, client: Client, signal: AbortSig
   if (knownAgents().some((known) => known.name === agent && known.folder !== folder)) return;
   const store = new RunStore(stateFolder);
   // A terminal that holds the lock lets go when its run has ended.
-  for (const id of store.openIds()) await client.workflow.getHandle(id).cancel().catch(unless(WorkflowNotFoundError));
+  for (const id of store.openIds()) await client.workflow.getHandle(id).cancel().catch(unlessGone);
   const lock = await waitForLock(folderLockPath({ stateFolder }), { signal });
   try {
     for (const [id, history] of store.openRuns()) {
-      await client.workflow.getHandle(id).terminate(REASON).catch(unless(WorkflowNotFoundError));
+      await client.workflow.getHandle(id).terminate(REASON).catch(unlessGone);
       const run = conclude(id, history, { status: 'cancelled', reason: REASON }, Date.now());
       await store.append(id, { t: new Date().toISOString(), type: 'end', ...run }, { durable: true });
     }
@@ -38,10 +39,4 @@ export async function closeDown(folder: string, client: Client, signal: AbortSig
   } finally {
     lock.release();
   }
-}
-
-function unless(expected: abstract new (...args: never[]) => Error): (error: unknown) => void {
-  return (error) => {
-    if (!(error instanceof expected)) throw error;
-  };
 }

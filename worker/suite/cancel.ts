@@ -2,12 +2,12 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { SuiteStore, suitesFolder } from '../../activities/suite/store.ts';
 import { tryLock } from '../../client/os/lock.ts';
 import { RunStore } from '../../client/runs/store.ts';
 import type { Temporal } from '../../client/temporal/connect.ts';
-
+import { unlessGone } from '../../client/temporal/unless.ts';
 import { resultsOf } from '../../domain/suite/results.ts';
 
 export const CANCELLED = 'The tests were cancelled.';
@@ -68,9 +68,5 @@ async function removeIfIdle(store: SuiteStore, client: Client): Promise<boolean>
 }
 
 async function terminate(client: Client, workflowId: string): Promise<void> {
-  try {
-    await client.workflow.getHandle(workflowId).terminate(CANCELLED);
-  } catch (error) {
-    if (!(error instanceof WorkflowNotFoundError)) throw error;
-  }
+  await client.workflow.getHandle(workflowId).terminate(CANCELLED).catch(unlessGone);
 }
