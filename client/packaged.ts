@@ -1,7 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { STATE_FOLDER } from '../domain/policy/places.ts';
+import { pathsIn } from './os/folders.ts';
 
 /** In an executable made by `agentkit package`, the folder to which it has unpacked its agent. */
 export function packagedAgent(env: NodeJS.ProcessEnv = process.env): string | undefined {
@@ -20,8 +21,9 @@ export function executablesFolder(): string {
 
 /** The state folders of the executables that have unpacked in the usual place. Each holds a key, and programs. */
 export function executableStateFolders(): string[] {
-  const names = existsSync(executablesFolder()) ? readdirSync(executablesFolder()) : [];
-  return names.map((name) => packagedPath(join(executablesFolder(), name))).filter(existsSync);
+  return pathsIn(executablesFolder())
+    .map((folder) => packagedPath(folder))
+    .filter(existsSync);
 }
 
 /** In an executable, the file itself and the programs that it has unpacked. */

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { realPath } from '../../client/agent/real-path.ts';
+import { stateFolderOf } from '../../client/agent/state-folder.ts';
 import { sessionFolder } from '../../client/builder/places.ts';
 import { RunStore } from '../../client/runs/store.ts';
 import { locate } from '../../domain/policy/places.ts';
@@ -12,7 +12,7 @@ const known = new Map<string, { bytes: number; paths: string[] }>();
 
 /** From the session's ledger, which has each write before it is made. */
 export function filesWrittenBy(session: string, workdir: string): string[] {
-  const store = new RunStore(join(sessionFolder(session), '.agentkit'));
+  const store = new RunStore(stateFolderOf(sessionFolder(session)));
   const places = { workdir, userHome: homedir(), realPath };
   return store.readIndex(0).records.flatMap(({ id }) => {
     const log = store.logPath(id);

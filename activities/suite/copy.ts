@@ -5,9 +5,10 @@ import type { Agent } from '../../client/agent/load.ts';
 import { SERVICE_LOGS } from '../../client/agent/policy.ts';
 import { realPath } from '../../client/agent/real-path.ts';
 import { isSecretFile } from '../../client/agent/secret-files.ts';
-import { isWithin } from '../../client/agent/shipped-files.ts';
 import { homeFolder } from '../../client/home.ts';
+import { isWithin } from '../../client/os/folders.ts';
 import { UserError } from '../../domain/errors.ts';
+import { STATE_FOLDER } from '../../domain/policy/places.ts';
 import { TESTS_FILE } from '../../domain/suite/cases.ts';
 import type { SuiteStore } from './store.ts';
 
@@ -26,7 +27,7 @@ export async function takeSnapshot(agent: Agent, store: SuiteStore, signal: Abor
 
   await rm(store.copies, { recursive: true, force: true });
   await copyTree(folder, store.snapshot, signal, (path) => {
-    if (leftOut.includes(path) || path === home || basename(path) === '.agentkit' || isExecutable(path)) return 'skip';
+    if (leftOut.includes(path) || path === home || basename(path) === STATE_FOLDER || isExecutable(path)) return 'skip';
     // Behind a link, the copy's workdir would be the real one.
     if (working.some((place) => isWithin(place, path))) return 'copy';
     const isWork = working.some((place) => isWithin(path, place) && place !== folder);

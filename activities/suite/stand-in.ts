@@ -1,4 +1,4 @@
-import { isWithin } from '../../client/agent/shipped-files.ts';
+import { isWithin } from '../../client/os/folders.ts';
 import { locate } from '../../domain/policy/places.ts';
 import { type Call, changesThings, createPolicy, judge } from '../../domain/policy/policy.ts';
 import { type CallResult, eventsOf } from '../../domain/run/events.ts';

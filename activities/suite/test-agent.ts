@@ -4,7 +4,8 @@ import { join, relative, resolve } from 'node:path';
 import type { Agent } from '../../client/agent/load.ts';
 import { privateFilesOf } from '../../client/agent/policy.ts';
 import { realPath } from '../../client/agent/real-path.ts';
-import { isWithin } from '../../client/agent/shipped-files.ts';
+import { stateFolderOf } from '../../client/agent/state-folder.ts';
+import { isWithin } from '../../client/os/folders.ts';
 import type { ToolServer } from '../../domain/agent/spec.ts';
 import { escapePath } from '../../domain/policy/path-scope.ts';
 import type { TestCase } from '../../domain/suite/cases.ts';
@@ -53,7 +54,7 @@ export function testAgent(original: Agent, { name, folder, testCase, hidden }: C
     file: moved(original.file),
     folder,
     workdir,
-    stateFolder: join(folder, '.agentkit'),
+    stateFolder: stateFolderOf(folder),
     // The original's too, since a case may permit writes outside the copy.
     definitionFiles: original.definitionFiles.flatMap((path) => [moved(path), path]),
     watched: original.watched.map(place),

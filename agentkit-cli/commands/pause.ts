@@ -1,8 +1,9 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import * as holds from '../../client/agent/holds.ts';
 import { type KnownAgent, knownAgents } from '../../client/agent/known.ts';
 import { loadAgent } from '../../client/agent/load.ts';
 import { findSpecFile } from '../../client/agent/spec-file.ts';
+import { stateFolderOf } from '../../client/agent/state-folder.ts';
 import { packagedAgent } from '../../client/packaged.ts';
 import { UserError } from '../../domain/errors.ts';
 import { print } from '../output.ts';
@@ -36,7 +37,7 @@ function chosen(reference: string | undefined, all: boolean | undefined): KnownA
     known.find((agent) => agent.folder === folder) ?? {
       name: basename(folder),
       folder,
-      stateFolder: join(folder, '.agentkit'),
+      stateFolder: stateFolderOf(folder),
     },
   ];
 }

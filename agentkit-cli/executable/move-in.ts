@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { foldersIn } from '../../client/os/folders.ts';
 import { tryLock, waitForLock } from '../../client/os/lock.ts';
 import { packagedAgent, packagedPath } from '../../client/packaged.ts';
 import { messageOf, UserError } from '../../domain/errors.ts';
@@ -60,12 +61,8 @@ function isDraft(path: string): boolean {
 }
 
 function beside(folder: string): string[] {
-  const entries = existsSync(dirname(folder)) ? readdirSync(dirname(folder), { withFileTypes: true }) : [];
   // Finder leaves a file in each folder that it shows.
-  return entries
-    .filter((entry) => entry.isDirectory())
-    .map(({ name }) => join(dirname(folder), name))
-    .filter((path) => path !== folder);
+  return foldersIn(dirname(folder)).filter((path) => path !== folder);
 }
 
 function remove(path: string): void {

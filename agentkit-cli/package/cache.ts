@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, statSync, utimesSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { cacheFolder } from '../../client/home.ts';
 import { flush } from '../../client/os/flush.ts';
+import { pathsIn } from '../../client/os/folders.ts';
 import { tryLock, waitForLock } from '../../client/os/lock.ts';
 import type { Defer } from '../../worker/clean-up.ts';
 
@@ -56,7 +57,7 @@ export function stampOf(path: string): unknown {
 }
 
 async function dropLeastUsed(folder: string, incomingBytes: number): Promise<void> {
-  const paths = readdirSync(folder).map((name) => join(folder, name));
+  const paths = pathsIn(folder);
   paths.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
   let bytes = incomingBytes;
   for (const [index, path] of paths.entries()) {

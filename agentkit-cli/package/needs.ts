@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, isAbsolute, relative, resolve } from 'node:path';
 import { type Agent, loadAgent } from '../../client/agent/load.ts';
-import { isWithin } from '../../client/agent/shipped-files.ts';
+import { isWithin } from '../../client/os/folders.ts';
 import type { AgentPart } from './agent-part.ts';
 
 /** What an executable does not hold, and must find where it runs. */

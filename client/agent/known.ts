@@ -1,7 +1,9 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { privateFolder } from '../home.ts';
+import { pathsIn } from '../os/folders.ts';
 import { readJson } from '../os/json-file.ts';
+import { stateFolderOf } from './state-folder.ts';
 
 export interface KnownAgent {
   name: string;
@@ -21,14 +23,14 @@ export function identityPath(stateFolder: string): string {
 
 /** The agents that have run from this home, and whose folders are still there. A name goes to its latest claim. */
 export function knownAgents(): KnownAgent[] {
-  const files = existsSync(namesFolder()) ? readdirSync(namesFolder()) : [];
-  const claims = files.map((file) => {
-    const path = join(namesFolder(), file);
-    return { name: file.replace(/\..*/, ''), folder: readFileSync(path, 'utf8'), at: statSync(path).mtimeMs };
-  });
+  const claims = pathsIn(namesFolder()).map((path) => ({
+    name: basename(path).replace(/\..*/, ''),
+    folder: readFileSync(path, 'utf8'),
+    at: statSync(path).mtimeMs,
+  }));
   const agents = claims
     .sort((a, b) => a.at - b.at)
-    .map(({ name, folder }): KnownAgent => ({ name, folder, stateFolder: join(folder, '.agentkit') }))
+    .map(({ name, folder }): KnownAgent => ({ name, folder, stateFolder: stateFolderOf(folder) }))
     .filter(
       ({ name, folder, stateFolder }) => folder && readJson<KnownAgent>(identityPath(stateFolder))?.name === name,
     );

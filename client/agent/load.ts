@@ -9,6 +9,7 @@ import type { TestCase } from '../../domain/suite/cases.ts';
 import { definitionFiles } from './definition-files.ts';
 import { readText } from './read-text.ts';
 import { findSpecFile } from './spec-file.ts';
+import { stateFolderOf } from './state-folder.ts';
 
 /** All paths are absolute. Expanded variables are in here, so never store or log it. */
 export interface Agent {
@@ -56,7 +57,7 @@ export function loadAgent(reference: string, env: NodeJS.ProcessEnv = process.en
     source: source.text,
     folder,
     workdir: locate(spec.workdir),
-    stateFolder: join(folder, '.agentkit'),
+    stateFolder: stateFolderOf(folder),
     instructions,
     definitionFiles: definitionFiles(file, instructionsFile && locate(instructionsFile), Object.values(spec.tools)),
     watched: spec.triggers.flatMap((trigger) => (trigger.kind === 'watch' ? [locate(trigger.folder)] : [])),

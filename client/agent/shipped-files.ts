@@ -1,14 +1,11 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
-import { parseDocument } from 'yaml';
-import { isMap, valueAt } from '../../domain/agent/data.ts';
+import { join, relative, sep } from 'node:path';
 import { digest, hashFile } from '../digest.ts';
 import { homeFolder } from '../home.ts';
-import { type Agent, loadAgent } from './load.ts';
-import { readText } from './read-text.ts';
+import { isWithin } from '../os/folders.ts';
+import { layoutOf } from './layout.ts';
 import { realPath } from './real-path.ts';
 import { isSecretFile } from './secret-files.ts';
-import { SPEC_NAMES } from './spec-file.ts';
 
 export const LITTER = /(^|\/)(\.agentkit|\.git|\.DS_Store|__pycache__|\.venv)$/;
 const OWN_OUTPUT = /^(build\.json|[^/]*agent\.log[^/]*)$/;
@@ -71,43 +68,4 @@ export function surveyFolder(given: string): Survey {
   for (const entry of readdirSync(folder)) visit(entry);
   survey.files.sort();
   return survey;
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
-
-type Layout = Pick<Agent, 'workdir' | 'watched' | 'definitionFiles'> & { name: string };
-
-function layoutOf(folder: string): Layout {
-  try {
-    const agent = loadAgent(folder);
-    return { ...agent, name: agent.spec.name };
-  } catch {
-    return guessLayout(folder);
-  }
-}
-
-/** From as much of a broken spec as can be read. */
-function guessLayout(folder: string): Layout {
-  const definitionFiles = [...SPEC_NAMES, 'instructions.md', 'tests.yaml'].map((name) => join(folder, name));
-  const source = readText(definitionFiles.find(existsSync) ?? folder);
-  const written = 'text' in source ? readLeniently(source.text) : undefined;
-  const places = (values: unknown[]): string[] =>
-    values.flatMap((value) => (typeof value === 'string' && value ? resolve(folder, value) : []));
-  const triggers = [valueAt(written, ['triggers'])].flat().filter(isMap);
-  return {
-    name: '[a-z0-9-]+',
-    workdir: places([valueAt(written, ['workdir'])])[0] ?? join(folder, 'work'),
-    watched: places(triggers.map((trigger) => trigger.watch)),
-    definitionFiles,
-  };
-}
-
-function readLeniently(text: string): unknown {
-  try {
-    return parseDocument(text, { logLevel: 'silent' }).toJS();
-  } catch {
-    return undefined;
-  }
 }

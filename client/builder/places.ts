@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isBuildName } from '../../domain/builder/names.ts';
 import { realPath } from '../agent/real-path.ts';
 import { homeFolder, privateFolder } from '../home.ts';
+import { foldersIn } from '../os/folders.ts';
 
 /** A built agent's folder, which is all that its session can write. Without a name, the folder of them all. */
 export function builtFolder(name = ''): string {
@@ -38,6 +38,7 @@ export function builtNameOf({ folder }: { folder: string }): string | undefined 
 }
 
 export function namesIn(folder: string): string[] {
-  const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
-  return entries.filter((entry) => entry.isDirectory() && isBuildName(entry.name)).map(({ name }) => name);
+  return foldersIn(folder)
+    .map((path) => basename(path))
+    .filter(isBuildName);
 }

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { hasCode } from '../../domain/errors.ts';
+import { pathsIn } from './folders.ts';
 
 export function readJson<T>(path: string): T | undefined {
   try {
@@ -22,6 +23,5 @@ export function writeJson(path: string, value: unknown, { durable = true }: { du
 }
 
 export function jsonFilesIn(folder: string): string[] {
-  const names = existsSync(folder) ? readdirSync(folder) : [];
-  return names.filter((name) => name.endsWith('.json')).map((name) => join(folder, name));
+  return pathsIn(folder).filter((path) => path.endsWith('.json'));
 }

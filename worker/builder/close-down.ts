@@ -1,6 +1,6 @@
-import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
 import { identityPath, knownAgents } from '../../client/agent/known.ts';
+import { stateFolderOf } from '../../client/agent/state-folder.ts';
 import { AlreadySettledError } from '../../client/cards/cards.ts';
 import { Inbox } from '../../client/cards/inbox.ts';
 import { readJson } from '../../client/os/json-file.ts';
@@ -15,7 +15,7 @@ const REASON = 'The agent was deleted.';
 
 /** Ends the open runs of an agent that will never work again, and takes its cards out of the Inbox. Safe to repeat. */
 export async function closeDown(folder: string, client: Client, signal: AbortSignal): Promise<void> {
-  const stateFolder = join(folder, '.agentkit');
+  const stateFolder = stateFolderOf(folder);
   const agent = readJson<{ name: string }>(identityPath(stateFolder))?.name;
   if (agent === undefined) return;
   // A copy of another agent's folder has that agent's name and runs in its state.

@@ -1,13 +1,15 @@
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { stringify } from 'yaml';
 import { engineNamed } from '../../activities/engines/index.ts';
 import { holdOn } from '../../client/agent/holds.ts';
 import { type Agent, loadAgent } from '../../client/agent/load.ts';
+import { stateFolderOf } from '../../client/agent/state-folder.ts';
 import { attachmentsFolder, builtFolder, sessionFolder } from '../../client/builder/places.ts';
 import type { BuildRecord } from '../../client/builder/record.ts';
 import { distFile } from '../../client/dist-file.ts';
+import { pathsIn } from '../../client/os/folders.ts';
 import { RunStore } from '../../client/runs/store.ts';
 import type { SessionView } from '../../domain/builder/view.ts';
 import { escapePath } from '../../domain/policy/path-scope.ts';
@@ -19,7 +21,7 @@ export function prepareSession(name: string, session: string, { engine = 'claude
   const folder = sessionFolder(session);
   const docs = distFile('../docs');
   const attached = attachmentsFolder(session);
-  const attachments = existsSync(attached) ? readdirSync(attached).map((file) => join(attached, file)) : [];
+  const attachments = pathsIn(attached);
   // An engine that acts with its own tools could not be kept in the folder.
   const own = engineNamed(engine).ownTools === 'unchecked' ? 'claude' : engine;
   const spec = {
@@ -45,7 +47,7 @@ export function prepareSession(name: string, session: string, { engine = 'claude
 }
 
 export function sessionStore(session: string): RunStore {
-  return new RunStore(join(sessionFolder(session), '.agentkit'));
+  return new RunStore(stateFolderOf(sessionFolder(session)));
 }
 
 export function sessionView(session: string): SessionView {

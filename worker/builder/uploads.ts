@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { builderFolder } from '../../client/builder/places.ts';
+import { pathsIn } from '../../client/os/folders.ts';
 import { UserError } from '../../domain/errors.ts';
 
 export const MOST_UPLOAD_BYTES = 25 * 1024 * 1024;
@@ -15,7 +16,7 @@ export function saveUpload(name: string, content: Buffer): string {
   const folder = join(uploadsFolder(), randomBytes(12).toString('hex'));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileSync(join(folder, name), content);
-  for (const old of readdirSync(uploadsFolder()).map((entry) => join(uploadsFolder(), entry)))
+  for (const old of pathsIn(uploadsFolder()))
     if (Date.now() - statSync(old).mtimeMs > KEPT_MS) rmSync(old, { recursive: true, force: true });
   return join(folder, name);
 }

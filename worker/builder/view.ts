@@ -6,6 +6,7 @@ import type { Agent } from '../../client/agent/load.ts';
 import { presenceFiles, profileOf } from '../../client/agent/presence.ts';
 import { readText } from '../../client/agent/read-text.ts';
 import { definitionDigest } from '../../client/agent/shipped-files.ts';
+import { stateFolderOf } from '../../client/agent/state-folder.ts';
 import { builtFolder } from '../../client/builder/places.ts';
 import { type BuildRecord, type Job, readRecord, readResults } from '../../client/builder/record.ts';
 import { HOST_PLATFORM } from '../../client/os/host-platform.ts';
@@ -27,7 +28,7 @@ export function viewOf(name: string): BuildView {
   const profile = agent && profileOf(agent);
   const files = editableFiles(dir);
   const cases = existsSync(join(dir, TESTS_FILE)) ? attempt(dir, () => readCases(dir)) : {};
-  const stateFolder = join(dir, '.agentkit');
+  const stateFolder = stateFolderOf(dir);
   const createdAt = record.createdAt ?? statSync(dir).birthtime.toISOString();
   const changedAt = lastChange(dir, agent) ?? createdAt;
 
@@ -75,7 +76,7 @@ export function describeJob(job: Job): string {
 
 /** What the agent says of itself, if any process runs it. */
 export function livePresence(name: string): Presence | undefined {
-  const { record, lock } = presenceFiles(join(builtFolder(name), '.agentkit'));
+  const { record, lock } = presenceFiles(stateFolderOf(builtFolder(name)));
   return existsSync(lock) && isLocked(lock, { shared: true }) ? readJson<Presence>(record) : undefined;
 }
 

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { SuiteStore, suitesFolder } from '../../activities/suite/store.ts';
+import { stateFolderOf } from '../../client/agent/state-folder.ts';
 import { tryLock } from '../../client/os/lock.ts';
 import { RunStore } from '../../client/runs/store.ts';
 import type { Temporal } from '../../client/temporal/connect.ts';
@@ -44,7 +44,7 @@ export async function removeForgottenSuites(client: Client): Promise<void> {
 /** Call this while holding the suite's lock. No worker will poll for its runs again, so their workflows go too. */
 export async function removeCopies(store: SuiteStore, client: Client): Promise<void> {
   for (const index of store.read('plan')?.cases.keys() ?? []) {
-    const stateFolder = join(store.copyFor(index), '.agentkit');
+    const stateFolder = stateFolderOf(store.copyFor(index));
     if (!existsSync(stateFolder)) continue;
     for (const { id } of new RunStore(stateFolder).readIndex(0).records) await terminate(client, id);
   }

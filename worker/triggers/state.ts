@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import type { z } from 'zod';
 import type { Agent } from '../../client/agent/load.ts';
 import { digest } from '../../client/digest.ts';
+import { pathsIn } from '../../client/os/folders.ts';
+import { writeJson } from '../../client/os/json-file.ts';
 import { UserError } from '../../domain/errors.ts';
 
 const VERSION = 1;
@@ -28,17 +29,14 @@ export class StateFile {
   }
 
   write(state: object): void {
-    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(this.path, JSON.stringify({ version: VERSION, ...state }), { mode: 0o600 });
+    writeJson(this.path, { version: VERSION, ...state });
   }
 }
 
 /** A schedule that is taken out and put back has missed nothing. A watch keeps its state, so that no file is lost. */
 export function forgetOtherSchedules(agent: Agent, kept: readonly StateFile[]): void {
-  const folder = folderOf(agent);
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
-    const path = join(folder, name);
-    if (/^(every|cron)-/.test(name) && !kept.some((file) => file.path === path)) rmSync(path);
+  for (const path of pathsIn(folderOf(agent))) {
+    if (/^(every|cron)-/.test(basename(path)) && !kept.some((file) => file.path === path)) rmSync(path);
   }
 }
 
