@@ -2,6 +2,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 
 const BASICS = /^(PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LC_\w+|XDG_\w+)$/;
+/** The variables that configure agentkit itself. */
+export const OWN_VARIABLES = /^(AGENTKIT|AGENTMGR|TEMPORAL)_/;
 const NETWORK = /^((HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
 
 /** What any program needs to run and to reach the network, plus the variables that `also` matches. Nothing else. */

@@ -1,20 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { builderFolder, builtFolder, namesIn, recordFolder } from '../../client/builder/places.ts';
 import { readRecord, updateRecord } from '../../client/builder/record.ts';
 import { waitForLock } from '../../client/os/lock.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { sessionStore } from '../../worker/builder/session.ts';
 import { untilAborted } from '../hosting.ts';
+import { keepTrying } from '../keep-trying.ts';
 import { deleteBuilt, hostBuilt, hostSession, type Site } from './duties.ts';
 import { doJob } from './jobs.ts';
 
 const LOOK_EVERY_MS = 500;
 /** A session stays for the next message, and for the last words of its run's workflow. It holds no engine meanwhile. */
 const LINGER_MS = 60_000;
-const FIRST_RETRY_MS = 1000;
-const LONGEST_RETRY_MS = 30_000;
 
 type Duty = (signal: AbortSignal) => Promise<void>;
 
@@ -94,15 +92,11 @@ class Supervisor {
     return true;
   }
 
-  private async persist(key: string, duty: Duty, signal: AbortSignal): Promise<void> {
-    for (let pause = FIRST_RETRY_MS; !signal.aborted; pause = Math.min(pause * 2, LONGEST_RETRY_MS)) {
-      try {
-        return await duty(signal);
-      } catch (error) {
-        if (!signal.aborted) this.complain(key, error);
-        await sleep(pause, undefined, { signal }).catch(() => {});
-      }
-    }
+  private persist(key: string, duty: Duty, signal: AbortSignal): Promise<void> {
+    const complain = (error: unknown): void => {
+      if (!signal.aborted) this.complain(key, error);
+    };
+    return keepTrying(signal, () => duty(signal), complain);
   }
 
   private complain(about: string, error: unknown): void {

@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
 import { basename, dirname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Directory } from '../../client/agent/directory.ts';
 import type { Agent } from '../../client/agent/load.ts';
 import { managerLockPath, remoteAddressPath } from '../../client/agent/presence.ts';
@@ -16,11 +15,9 @@ import { about, type Log } from '../../worker/log.ts';
 import { announceManager } from '../../worker/managers.ts';
 import { superviseBuilt } from '../builder/supervisor.ts';
 import { type Premises, reside, untilAborted, withPremises } from '../hosting.ts';
+import { keepTrying } from '../keep-trying.ts';
 import { stderrLog } from '../output.ts';
 import { announceRemote } from '../remote-access.ts';
-
-const FIRST_RETRY_MS = 1000;
-const LONGEST_RETRY_MS = 30_000;
 
 interface Household {
   premises: Premises;
@@ -72,8 +69,8 @@ async function keepHosted(file: string, household: Household): Promise<void> {
   const { premises, manager, directory } = household;
   const { stopping } = premises;
   const folder = dirname(file);
-  for (let pause = FIRST_RETRY_MS; !stopping.aborted; pause = Math.min(pause * 2, LONGEST_RETRY_MS)) {
-    try {
+  const host = async (): Promise<void> => {
+    while (!stopping.aborted) {
       const agent = loadRunnable(file);
       const log = about(agent.spec.name, household.log);
       await reside(agent, premises, {
@@ -82,14 +79,14 @@ async function keepHosted(file: string, household: Household): Promise<void> {
         attended: true,
         welcome: manager.welcome,
       });
-    } catch (error) {
-      const message = messageOf(error);
-      if (message !== directory.failures.get(folder))
-        about(basename(folder), household.log).warn(`Not running, but it starts once this is mended. ${message}`);
-      directory.failures.set(folder, message);
-      await sleep(pause, undefined, { signal: stopping }).catch(() => {});
     }
-  }
+  };
+  await keepTrying(stopping, host, (error) => {
+    const message = messageOf(error);
+    if (message !== directory.failures.get(folder))
+      about(basename(folder), household.log).warn(`Not running, but it starts once this is mended. ${message}`);
+    directory.failures.set(folder, message);
+  });
 }
 
 /** Agents that leave their port at the default all ask for the same one. The first that was named gets it. */

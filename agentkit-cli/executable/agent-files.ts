@@ -6,7 +6,8 @@ import { packagedPath } from '../../client/packaged.ts';
 import { UserError } from '../../domain/errors.ts';
 import { stderrLog } from '../output.ts';
 import type { Manifest } from './payload.ts';
-import { flushFolder, unpack } from './unpack.ts';
+import { unpack } from './unpack.ts';
+import { flushFolder } from './whole-folder.ts';
 
 /** Puts this build's files in the agent's folder, unless it has done so before. It can be cut short and done again. */
 export async function placeAgentFiles(folder: string, build: Manifest, part: Buffer): Promise<void> {

@@ -1,4 +1,5 @@
 // The script inside every executable. It unpacks agentkit and Temporal, and hands over to agentkit in the same process.
+
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
@@ -6,7 +7,8 @@ import { executablesFolder } from '../../client/packaged.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { writePlainNode } from './node-copy.ts';
 import { readPayload } from './payload.ts';
-import { makeWhole, ownSlot, placesOf, unpack, unpackProgram } from './unpack.ts';
+import { ownSlot, placesOf, unpack, unpackProgram } from './unpack.ts';
+import { makeWhole } from './whole-folder.ts';
 
 declare global {
   /** The server is the largest part, so agentkit loads and places the agent's files meanwhile. */

@@ -6,7 +6,8 @@ import { packagedAgent, packagedPath } from '../../client/packaged.ts';
 import { messageOf, UserError } from '../../domain/errors.ts';
 import { placeAgentFiles } from './agent-files.ts';
 import { readPayload } from './payload.ts';
-import { ownSlot, placesOf, UNFINISHED } from './unpack.ts';
+import { ownSlot, placesOf } from './unpack.ts';
+import { UNFINISHED } from './whole-folder.ts';
 
 const IN_USE = 'in-use.lock';
 const ABANDONED_AFTER_MS = 3_600_000;

@@ -1,10 +1,10 @@
 import { existsSync, statSync, utimesSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { cacheFolder } from '../../client/home.ts';
-import { flush } from '../../client/os/flush.ts';
 import { pathsIn } from '../../client/os/folders.ts';
-import { tryLock, waitForLock } from '../../client/os/lock.ts';
+import { lockFirstFree, waitForLock } from '../../client/os/lock.ts';
+import { stageFile } from '../../client/os/staged-file.ts';
 import type { Defer } from '../../worker/clean-up.ts';
 
 const KEPT_OF_A_KIND = { files: 6, bytes: 500_000_000 };
@@ -20,17 +20,12 @@ export async function cached(kind: string, key: string, make: (scratch: string) 
   if (!existsSync(path)) {
     const scratch = `${folder}.scratch`;
     const turn = await waitForLock(`${folder}.lock`);
-    try {
-      if (existsSync(path)) return path;
-      await rm(scratch, { recursive: true, force: true });
-      await Promise.all([mkdir(scratch), mkdir(folder, { recursive: true })]);
+    await stageFile(path, scratch, async () => {
+      await mkdir(folder, { recursive: true });
       const made = await make(scratch);
-      await flush(made);
       await dropLeastUsed(folder, statSync(made).size);
-      await rename(made, path);
-    } finally {
-      await rm(scratch, { recursive: true, force: true }).finally(turn.release);
-    }
+      return made;
+    }).finally(turn.release);
   }
   utimesSync(path, new Date(), new Date());
   return path;
@@ -38,16 +33,12 @@ export async function cached(kind: string, key: string, make: (scratch: string) 
 
 /** An empty folder for one build. It is the first that no other build holds, so what a killed one left is cleared. */
 export async function scratchFolder(defer: Defer): Promise<string> {
-  for (let number = 1; ; number++) {
-    const folder = join(packageCache(), `build-${number}`);
-    const lock = tryLock(`${folder}.lock`);
-    if (!lock) continue;
-    const clear = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 10 });
-    defer(() => clear().finally(lock.release));
-    await clear();
-    await mkdir(folder, { mode: 0o700 });
-    return folder;
-  }
+  const { folder, lock } = lockFirstFree((number) => join(packageCache(), `build-${number}`));
+  const clear = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 10 });
+  defer(() => clear().finally(lock.release));
+  await clear();
+  await mkdir(folder, { mode: 0o700 });
+  return folder;
 }
 
 /** Stands for a file that is too large to read on every build. */

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename, isAbsolute, relative, resolve } from 'node:path';
-import { type Agent, loadAgent } from '../../client/agent/load.ts';
+import { type Agent, variablesNamedIn } from '../../client/agent/load.ts';
 import { isWithin } from '../../client/os/folders.ts';
 import type { AgentPart } from './agent-part.ts';
 
 /** What an executable does not hold, and must find where it runs. */
 export function needsOf(agent: Agent, { files, links }: AgentPart): string[] {
   const { spec, folder, file } = agent;
-  const variables = [...new Set(loadAgent(file, {}).unset.map(({ name }) => name))];
+  const variables = variablesNamedIn(file);
   const isShipped = (path: string): boolean =>
     !isAbsolute(path) && Object.keys({ ...files, ...links }).some((shipped) => isWithin(shipped, path));
 

@@ -1,17 +1,16 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { OWN_VARIABLES } from '../../activities/environment.ts';
 import { UserError } from '../../domain/errors.ts';
 import { cached } from './cache.ts';
-
-const NOT_THE_EXECUTABLES = /^(AGENTKIT|AGENTMGR|TEMPORAL)_/;
 
 /**
  * Has a new executable unpack itself, load its agent and start its Node tools. It also starts its Temporal server and
  * a worker, unless the same ones have passed before. Returns its warnings.
  */
 export async function smokeTest(executable: string, scratch: string, constantParts: string): Promise<string[]> {
-  const inherited = Object.entries(process.env).filter(([name]) => !NOT_THE_EXECUTABLES.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => !OWN_VARIABLES.test(name));
   const run = async (args: string[], env: Record<string, string>): Promise<string[]> => {
     const { failed, stdout, stderr, shortMessage } = await execa(executable, ['smoke-test', ...args], {
       env: { ...Object.fromEntries(inherited), AGENTKIT_HOME: join(scratch, 'home'), ...env },

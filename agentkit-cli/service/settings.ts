@@ -3,8 +3,8 @@ import { userInfo } from 'node:os';
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import { VENDOR_VARIABLES as OF_CLAUDE } from '../../activities/engines/claude/launch.ts';
 import { engineNamed } from '../../activities/engines/index.ts';
-import { baseEnvironment } from '../../activities/environment.ts';
-import { type Agent, loadAgent } from '../../client/agent/load.ts';
+import { baseEnvironment, OWN_VARIABLES } from '../../activities/environment.ts';
+import { type Agent, variablesNamedIn } from '../../client/agent/load.ts';
 import { ownCommand } from '../own-command.ts';
 
 /** What a service runs. It holds secrets, so it lies in the home's private folder and the system's file only names it. */
@@ -18,7 +18,6 @@ export interface Settings {
   variables: Record<string, string>;
 }
 
-const OURS = /^(AGENTKIT|AGENTMGR|TEMPORAL)_/;
 /** The system or an executable sets these afresh at each start. */
 const OF_THIS_START =
   /^(HOME|USER|LOGNAME|SHELL|TMPDIR|XDG_(RUNTIME_DIR|SESSION_\w+|SEAT\w*|VTNR|\w*DESKTOP)|AGENTKIT_(EXECUTABLE|PACKAGED_AGENT))$/;
@@ -28,9 +27,8 @@ export function variablesToKeep(agents: Agent[], { manager }: { manager?: boolea
   const ofEngines = agents.map((agent) => baseEnvironment(engineNamed(agent.spec.engine).secrets?.(agent).variables));
   // The manager builds agents and runs them, on Claude Code unless another engine is chosen.
   if (manager) ofEngines.push(baseEnvironment(OF_CLAUDE));
-  const read = Object.entries(Object.assign(baseEnvironment(OURS), ...ofEngines) as Record<string, string>);
-  // Where nothing is set, each variable that a file names is listed as unset.
-  const named = agents.flatMap(({ file }) => loadAgent(file, {}).unset.map(({ name }) => name));
+  const read = Object.entries(Object.assign(baseEnvironment(OWN_VARIABLES), ...ofEngines) as Record<string, string>);
+  const named = agents.flatMap(({ file }) => variablesNamedIn(file));
   return Object.fromEntries([
     ...named.flatMap((name) => (process.env[name] === undefined ? [] : [[name, process.env[name]]])),
     ...read.filter(([name]) => !OF_THIS_START.test(name)).map(([name, value]) => [name, anchored(name, value)]),

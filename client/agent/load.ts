@@ -78,3 +78,8 @@ export function requireVariables({ file, unset }: Agent): void {
     })),
   );
 }
+
+/** Where nothing is set, each variable that an agent's files name is listed as unset. */
+export function variablesNamedIn(file: string): string[] {
+  return [...new Set(loadAgent(file, {}).unset.map(({ name }) => name))];
+}

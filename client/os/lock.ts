@@ -34,3 +34,12 @@ export async function waitForLock(path: string, options: LockOptions & { signal?
     await sleep(RETRY_MS, undefined, { signal: options.signal });
   }
 }
+
+/** The first numbered folder, counting from 1, that no other process holds. Its lock lies beside it. */
+export function lockFirstFree(folderFor: (number: number) => string): { number: number; folder: string; lock: Lock } {
+  for (let number = 1; ; number++) {
+    const folder = folderFor(number);
+    const lock = tryLock(`${folder}.lock`);
+    if (lock) return { number, folder, lock };
+  }
+}

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import which from 'which';
-import { flush } from '../os/flush.ts';
 import { exitedWell, spawnGuarded } from '../os/guarded-process.ts';
 import { type Lock, tryLock, waitForLock } from '../os/lock.ts';
+import { stageFile } from '../os/staged-file.ts';
 import type { BinaryOptions } from './binary.ts';
 import { downloadRelease } from './release.ts';
 
@@ -14,17 +13,10 @@ type Options = Required<BinaryOptions>;
 export async function install(binary: string, options: Options): Promise<void> {
   const staging = join(dirname(binary), 'staging');
   const lock = await takeTurn(join(dirname(binary), 'install.lock'), options);
-  try {
-    if (existsSync(binary)) return;
-    await rm(staging, { recursive: true, force: true });
-    await mkdir(staging);
-    const fetched = (await fromCondaForge(staging, lock, options)) ?? (await downloadRelease(staging, options));
-    await flush(fetched);
-    await rename(fetched, binary);
+  const obtain = async (): Promise<string> =>
+    (await fromCondaForge(staging, lock, options)) ?? downloadRelease(staging, options);
+  if (await stageFile(binary, staging, obtain).finally(lock.release))
     options.onProgress(`Temporal ${options.version} is installed in ${dirname(binary)}.`);
-  } finally {
-    await rm(staging, { recursive: true, force: true }).finally(lock.release);
-  }
 }
 
 async function takeTurn(path: string, { onProgress }: Options): Promise<Lock> {

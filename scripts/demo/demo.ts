@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { cpSync, rmSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { print } from '../../agentkit-cli/output.ts';
-import { type Lock, tryLock } from '../../client/os/lock.ts';
+import { type Lock, lockFirstFree } from '../../client/os/lock.ts';
 import { temporalBinary } from '../../client/temporal/binary.ts';
 import { UserError } from '../../domain/errors.ts';
 import { PROJECT, scratchEnvironment } from '../../harness/environment.ts';
@@ -49,14 +49,10 @@ export async function runDemo(): Promise<void> {
 
 /** The first of `.demo/1`, `.demo/2`… that no other demo is using, emptied. */
 function takeFolder(defer: Defer): { number: number; folder: string; lock: Lock } {
-  for (let number = 1; ; number++) {
-    const folder = join(PROJECT, '.demo', String(number));
-    const lock = tryLock(`${folder}.lock`);
-    if (!lock) continue;
-    defer(lock.release);
-    rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
-    return { number, folder, lock };
-  }
+  const taken = lockFirstFree((number) => join(PROJECT, '.demo', String(number)));
+  defer(taken.lock.release);
+  rmSync(taken.folder, { recursive: true, force: true, maxRetries: 10 });
+  return taken;
 }
 
 async function showSample({ url, signIn }: Served, token: string): Promise<void> {
