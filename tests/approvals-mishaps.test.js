@@ -3,16 +3,16 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { until } from '../harness/until.ts';
-import { askingFor, calling, DESK_SERVER, NEVER, ofType, pending, submit, useSandbox } from './support/agents.js';
+import { askingFor, calling, DESK_SERVER, NEVER, ofType, pending, submit } from './support/agents.js';
+import { outcome, send, useApprovals, waiting } from './support/approvals.js';
 
-const t = useSandbox();
+const { t, gated, start } = useApprovals();
 const quick = { memory: false, model: 'sonnet', loop: { plan: false, check: false } };
-const gated = { ...quick, desk: true, approve: ['mcp__desk__send'] };
-const send = (to, more) => ['mcp__desk__send', { to, ...more }];
+const asksToSend = { ...quick, desk: true, approve: ['mcp__desk__send'] };
 const waits = (agent, id, count) => until(() => ofType(agent.log(id), 'waiting').length === count);
 
 test('a waiting run whose Temporal is lost asks again on the new one, and does not spin', async () => {
-  const agent = t.agent(gated);
+  const agent = t.agent(asksToSend);
   let server = await t.sandbox.serve(agent.folder);
   t.model.script = askingFor([send('first')], (asked) =>
     asked.message.includes('denied') ? calling([send('second')])(asked) : undefined,
@@ -40,7 +40,7 @@ test('an HTTP server that lost its session gets the approved call; one that dies
   try {
     const url = String((await once(remote.stdout, 'data'))[0]).trim();
     const agent = t.agent({
-      ...gated,
+      ...asksToSend,
       name,
       desk: false,
       tools: { desk: { type: 'http', url, headers: { Authorization: 'Bearer x' } } },
@@ -91,7 +91,7 @@ test('after a crash a failed command is replayed once, and may then be tried aga
 });
 
 test('drafts outlast the budget that ran out while they were written; the agent cannot be renamed meanwhile', async () => {
-  const spec = { ...gated, loop: { ...quick.loop, budgetUsd: 0.005 } };
+  const spec = { ...asksToSend, loop: { ...quick.loop, budgetUsd: 0.005 } };
   const agent = t.agent(spec);
   let server = await t.sandbox.serve(agent.folder);
   t.model.script = askingFor([send('a'), send('b'), send('c')]);
@@ -110,4 +110,107 @@ test('drafts outlast the budget that ran out while they were written; the agent 
   expect(await agent.ended(id)).toMatchObject({ status: 'failed', reason: expect.stringContaining('loop.budgetUsd') });
   expect(agent.sent().map(({ to }) => to)).toContain('a');
   expect(agent.sent()).toHaveLength(answers.length);
+});
+
+test('a yes after the deadline loses though no worker ran; the agent hears "expired"; the owner can ask again', async () => {
+  const agent = gated({ approveTimeout: '4s' });
+  let { server, id } = await start(agent, askingFor([send('late')]));
+  await waiting(agent, id);
+  await server.stop();
+  const [{ card }] = ofType(agent.log(id), 'card_opened');
+  await until(() => Date.now() > Date.parse(card.expiresAt));
+  expect(await t.sandbox.cli(['inbox', 'approve', card.id])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`expired at ${card.expiresAt}`),
+  });
+
+  writeFileSync(agent.path('agent.yaml'), readFileSync(agent.path('agent.yaml'), 'utf8').replace(': 4s', ': 1h'));
+  server = await t.sandbox.serve(agent.folder);
+  expect(await agent.ended(id)).toMatchObject({
+    status: 'partial',
+    reason: expect.stringContaining('Nobody answered'),
+  });
+  expect(t.told()).toContain('It expired');
+  expect(t.told()).not.toContain('denied');
+  expect(agent.sent()).toEqual([]);
+  expect((await server.get(`/api/cards/${card.id}`)).body).toMatchObject({
+    status: 'expired',
+    call: { input: { to: 'late' } },
+    actions: [{ id: 'ask_again' }],
+  });
+
+  const { run } = (await server.post(`/api/cards/${card.id}`, { action: 'ask_again' })).body;
+  expect((await server.post(`/api/cards/${card.id}`, { action: 'ask_again' })).body.run).toBe(run);
+  const again = (await pending(server, agent, 2)).find(({ tool }) => tool);
+  expect(again.revises).toBe(card.id);
+  await server.post(`/api/cards/${again.id}`, { action: 'approve' });
+  expect((await agent.ended(run)).status).toBe('done');
+  expect(agent.sent()).toEqual([{ to: 'late' }]);
+});
+
+test('an approved call is judged again, and its card shows a refusal or a failure', async () => {
+  const agent = gated({ allow: [], approve: ['mcp__desk__send', 'mcp__desk__wipe'] });
+  let { server, id } = await start(agent, askingFor([send('nobody'), ['mcp__desk__wipe']]));
+  await waiting(agent, id);
+  const [failing, withdrawn] = await pending(server, agent, 2);
+  await server.stop();
+  writeFileSync(
+    agent.path('agent.yaml'),
+    readFileSync(agent.path('agent.yaml'), 'utf8').replace(/ *- mcp__desk__wipe\n/, ''),
+  );
+  expect((await t.sandbox.cli(['inbox', 'approve', failing.id, withdrawn.id])).code).toBe(0);
+
+  server = await t.sandbox.serve(agent.folder);
+  expect(await outcome(server, failing.id)).toEqual({
+    status: 'failed',
+    detail: expect.stringContaining('no such recipient'),
+  });
+  expect(await outcome(server, withdrawn.id)).toEqual({
+    status: 'not_run',
+    detail: expect.stringContaining('No rule permits'),
+  });
+  await agent.ended(id);
+  expect(agent.sent()).toEqual([]);
+});
+
+test('a kill between an approved effect and its reply gives one effect and one card, whose answers are obeyed', async () => {
+  const agent = gated();
+  let { server, id } = await start(agent, askingFor([send('again', { hold: 'a' }), send('skip', { hold: 'b' })]));
+  await waiting(agent, id);
+  const approvals = await pending(server, agent, 2);
+  await server.post('/api/cards', { answers: approvals.map((card) => ({ id: card.id, action: 'approve' })) });
+  await Promise.all([agent.reached('a'), agent.reached('b')]);
+  await server.stop('SIGKILL');
+  server = await t.sandbox.serve(agent.folder);
+  agent.release('a');
+
+  const unknown = await pending(server, agent, 2);
+  expect(agent.sent()).toHaveLength(2);
+  expect(await outcome(server, approvals[0].id)).toMatchObject({ status: 'unknown' });
+  for (const { id: card } of unknown) {
+    const { cutOff, actions } = (await server.get(`/api/cards/${card}`)).body;
+    expect(actions.map(({ label }) => label)).toEqual(['It happened', 'Run it again', 'Skip it']);
+    await server.post(`/api/cards/${card}`, { action: cutOff.input.to });
+  }
+  expect((await agent.ended(id)).status).toBe('done');
+  expect(
+    agent
+      .sent()
+      .map(({ to }) => to)
+      .sort(),
+  ).toEqual(['again', 'again', 'skip']);
+  expect(ofType(agent.log(id), 'card_opened')).toHaveLength(4);
+});
+
+test('a crash after a card was raised gives the same card', async () => {
+  const agent = gated();
+  let killed = false;
+  const { server, id } = await start(agent, (asked) => {
+    if (asked.results.length === 1 && !killed) for (const { pid } of t.engines()) killed = process.kill(pid, 'SIGKILL');
+    return askingFor([send('customer')])(asked);
+  });
+  await waiting(agent, id);
+  expect(ofType(agent.log(id), 'error')[0].kind).toBe('crashed');
+  expect(await pending(server, agent, 1)).toHaveLength(1);
+  expect(ofType(agent.log(id), 'card_opened')).toHaveLength(1);
 });

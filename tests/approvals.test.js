@@ -1,27 +1,9 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { until } from '../harness/until.ts';
-import { askingFor, calling, ofType, pending, submit, useSandbox } from './support/agents.js';
+import { askingFor, calling, ofType, pending, submit } from './support/agents.js';
+import { outcome, send, useApprovals, waiting } from './support/approvals.js';
 
-const t = useSandbox();
-const gated = (spec) =>
-  t.agent({
-    desk: true,
-    allow: ['mcp__desk__*'],
-    approve: ['mcp__desk__send', 'Bash'],
-    approveTimeout: '24h',
-    memory: false,
-    loop: { plan: false, check: false },
-    ...spec,
-  });
-const send = (to, more) => ['mcp__desk__send', { to, ...more }];
-const waiting = (agent, id) => until(() => ofType(agent.log(id), 'waiting').length > 0);
-const outcome = (server, id) => until(async () => (await server.get(`/api/cards/${id}`)).body.outcome);
-
-async function start(agent, script) {
-  const server = await t.sandbox.serve(agent.folder);
-  t.model.script = script;
-  return { server, id: await submit(server, 'go') };
-}
+const { t, gated, start } = useApprovals();
 
 test('a waiting run holds no engine and no slot, and its card outlives kill -9 of everything', async () => {
   const agent = gated();
@@ -147,42 +129,6 @@ test('only the edited call goes out, a repeat asks again, and twenty answers at 
   expect(agent.sent()).toEqual([{ to: 'right' }, { to: `racer-${winner}` }]);
 });
 
-test('a yes after the deadline loses though no worker ran; the agent hears "expired"; the owner can ask again', async () => {
-  const agent = gated({ approveTimeout: '4s' });
-  let { server, id } = await start(agent, askingFor([send('late')]));
-  await waiting(agent, id);
-  await server.stop();
-  const [{ card }] = ofType(agent.log(id), 'card_opened');
-  await until(() => Date.now() > Date.parse(card.expiresAt));
-  expect(await t.sandbox.cli(['inbox', 'approve', card.id])).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining(`expired at ${card.expiresAt}`),
-  });
-
-  writeFileSync(agent.path('agent.yaml'), readFileSync(agent.path('agent.yaml'), 'utf8').replace(': 4s', ': 1h'));
-  server = await t.sandbox.serve(agent.folder);
-  expect(await agent.ended(id)).toMatchObject({
-    status: 'partial',
-    reason: expect.stringContaining('Nobody answered'),
-  });
-  expect(t.told()).toContain('It expired');
-  expect(t.told()).not.toContain('denied');
-  expect(agent.sent()).toEqual([]);
-  expect((await server.get(`/api/cards/${card.id}`)).body).toMatchObject({
-    status: 'expired',
-    call: { input: { to: 'late' } },
-    actions: [{ id: 'ask_again' }],
-  });
-
-  const { run } = (await server.post(`/api/cards/${card.id}`, { action: 'ask_again' })).body;
-  expect((await server.post(`/api/cards/${card.id}`, { action: 'ask_again' })).body.run).toBe(run);
-  const again = (await pending(server, agent, 2)).find(({ tool }) => tool);
-  expect(again.revises).toBe(card.id);
-  await server.post(`/api/cards/${again.id}`, { action: 'approve' });
-  expect((await agent.ended(run)).status).toBe('done');
-  expect(agent.sent()).toEqual([{ to: 'late' }]);
-});
-
 test('an approved built-in call is good once and for that input, and an unused one shows as not run', async () => {
   const agent = gated();
   const bash = (command) => ['Bash', { command }];
@@ -247,71 +193,4 @@ test('a grant allows matching calls for a while, and is listed, logged and revoc
     { type: 'grant_made' },
     { type: 'grant_revoked' },
   ]);
-});
-
-test('an approved call is judged again, and its card shows a refusal or a failure', async () => {
-  const agent = gated({ allow: [], approve: ['mcp__desk__send', 'mcp__desk__wipe'] });
-  let { server, id } = await start(agent, askingFor([send('nobody'), ['mcp__desk__wipe']]));
-  await waiting(agent, id);
-  const [failing, withdrawn] = await pending(server, agent, 2);
-  await server.stop();
-  writeFileSync(
-    agent.path('agent.yaml'),
-    readFileSync(agent.path('agent.yaml'), 'utf8').replace(/ *- mcp__desk__wipe\n/, ''),
-  );
-  expect((await t.sandbox.cli(['inbox', 'approve', failing.id, withdrawn.id])).code).toBe(0);
-
-  server = await t.sandbox.serve(agent.folder);
-  expect(await outcome(server, failing.id)).toEqual({
-    status: 'failed',
-    detail: expect.stringContaining('no such recipient'),
-  });
-  expect(await outcome(server, withdrawn.id)).toEqual({
-    status: 'not_run',
-    detail: expect.stringContaining('No rule permits'),
-  });
-  await agent.ended(id);
-  expect(agent.sent()).toEqual([]);
-});
-
-test('a kill between an approved effect and its reply gives one effect and one card, whose answers are obeyed', async () => {
-  const agent = gated();
-  let { server, id } = await start(agent, askingFor([send('again', { hold: 'a' }), send('skip', { hold: 'b' })]));
-  await waiting(agent, id);
-  const approvals = await pending(server, agent, 2);
-  await server.post('/api/cards', { answers: approvals.map((card) => ({ id: card.id, action: 'approve' })) });
-  await Promise.all([agent.reached('a'), agent.reached('b')]);
-  await server.stop('SIGKILL');
-  server = await t.sandbox.serve(agent.folder);
-  agent.release('a');
-
-  const unknown = await pending(server, agent, 2);
-  expect(agent.sent()).toHaveLength(2);
-  expect(await outcome(server, approvals[0].id)).toMatchObject({ status: 'unknown' });
-  for (const { id: card } of unknown) {
-    const { cutOff, actions } = (await server.get(`/api/cards/${card}`)).body;
-    expect(actions.map(({ label }) => label)).toEqual(['It happened', 'Run it again', 'Skip it']);
-    await server.post(`/api/cards/${card}`, { action: cutOff.input.to });
-  }
-  expect((await agent.ended(id)).status).toBe('done');
-  expect(
-    agent
-      .sent()
-      .map(({ to }) => to)
-      .sort(),
-  ).toEqual(['again', 'again', 'skip']);
-  expect(ofType(agent.log(id), 'card_opened')).toHaveLength(4);
-});
-
-test('a crash after a card was raised gives the same card', async () => {
-  const agent = gated();
-  let killed = false;
-  const { server, id } = await start(agent, (asked) => {
-    if (asked.results.length === 1 && !killed) for (const { pid } of t.engines()) killed = process.kill(pid, 'SIGKILL');
-    return askingFor([send('customer')])(asked);
-  });
-  await waiting(agent, id);
-  expect(ofType(agent.log(id), 'error')[0].kind).toBe('crashed');
-  expect(await pending(server, agent, 1)).toHaveLength(1);
-  expect(ofType(agent.log(id), 'card_opened')).toHaveLength(1);
 });
