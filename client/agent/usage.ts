@@ -1,6 +1,7 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type DayUsage, NO_USAGE } from '../../domain/hold.ts';
+import { sumOfCosts } from '../../domain/run/usage.ts';
 import { appendLine, readLines } from '../os/json-lines.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -50,7 +51,7 @@ function sum(before: DayUsage, { runs = 0, failures = 0, tokens = 0, costUsd = n
     runs: before.runs + runs,
     failures: before.failures + failures,
     tokens: before.tokens + tokens,
-    costUsd: costUsd === null ? before.costUsd : Number(((before.costUsd ?? 0) + costUsd).toFixed(8)),
+    costUsd: costUsd === null ? before.costUsd : sumOfCosts([before.costUsd, costUsd]),
   };
 }
 

@@ -1,6 +1,7 @@
 import { NO_USAGE } from '../../domain/hold.ts';
 import type { ReportedRun } from '../../domain/report/check-in.ts';
 import type { ReportRecord } from '../../domain/report/record.ts';
+import { sumOfCosts } from '../../domain/run/usage.ts';
 import { localDay, recentDays } from '../agent/usage.ts';
 import { digest } from '../digest.ts';
 
@@ -26,12 +27,12 @@ export function tally(before: Tally, reported: ReportedRun[]): Tally {
     const failures = Number(run.status === 'failed' || run.status === 'partial');
     totals.runs++;
     totals.failed += failures;
-    totals.costUsd = sum(totals.costUsd, run.costUsd);
+    totals.costUsd = sumOfCosts([totals.costUsd, run.costUsd]);
     const used = days.find(({ day }) => day === localDay(new Date(run.at)));
     if (!used) continue;
     used.runs++;
     used.failures += failures;
-    if (run.costUsd !== null) used.costUsd = sum(used.costUsd, run.costUsd);
+    if (run.costUsd !== null) used.costUsd = sumOfCosts([used.costUsd, run.costUsd]);
   }
   runs.sort((a, b) => b.at.localeCompare(a.at));
   return { runs: runs.slice(0, RUNS_SHOWN), counted: [...counted].slice(-RUNS_REMEMBERED), totals, days };
@@ -40,8 +41,4 @@ export function tally(before: Tally, reported: ReportedRun[]): Tally {
 /** The days up to the manager's today, whenever the agent last checked in. */
 export function lastDays(days: Tally['days']): Tally['days'] {
   return recentDays().map((day) => ({ ...NO_USAGE, ...days.find((used) => used.day === day), day }));
-}
-
-function sum(a: number | null, b: number | null): number {
-  return Number(((a ?? 0) + (b ?? 0)).toFixed(8));
 }

@@ -2,6 +2,7 @@ import { dollars } from '../text.ts';
 import type { Ending } from './activities.ts';
 import { isWaiting } from './cards.ts';
 import { type EventOf, eventsOf, type Outcome, type Run, type RunEvent, type RunRequest } from './events.ts';
+import { sumOfCosts } from './usage.ts';
 
 export type RunStatus = Outcome | 'queued' | 'running' | 'waiting';
 
@@ -52,7 +53,7 @@ export function wasCancelled(events: readonly RunEvent[]): boolean {
 /** Failed attempts count too: they were paid for. */
 export function costOf(events: readonly RunEvent[]): number | null {
   const costs = events.flatMap((event) => ('usage' in event ? (event.usage?.costUsd ?? []) : []));
-  return costs.length ? Number(costs.reduce((sum, cost) => sum + cost).toFixed(8)) : null;
+  return costs.length ? sumOfCosts(costs) : null;
 }
 
 export function overBudget(spent: number): string {
