@@ -3,7 +3,12 @@ export default {
   testMatch: ['**/*.test.js'],
   modulePathIgnorePatterns: ['tests/engines/node_modules', 'tests/clients'],
   extensionsToTreatAsEsm: ['.ts'],
-  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
+  transform: {
+    '\\.ts$': [
+      '@swc/jest',
+      { jsc: { target: 'es2022', parser: { syntax: 'typescript' }, experimental: { keepImportAttributes: true } } },
+    ],
+  },
   globalSetup: './tests/support/bundle-desk.js',
   testTimeout: 120_000,
   // Most tests spend their time waiting for real processes, so three files at once is faster even on two cores.

@@ -1,25 +1,23 @@
-import { type Request, Router } from 'express';
+import type { Request, Router } from 'express';
 import * as z from 'zod';
 import { Memory } from '../activities/state/memory.ts';
 import type { Directory } from '../client/agent/directory.ts';
 import { pause, resume } from '../client/agent/holds.ts';
 import type { LocalAgent } from '../client/agent/local-agent.ts';
-import { Grants } from '../client/cards/grants.ts';
 import type { Inbox } from '../client/cards/inbox.ts';
 import { placeOf } from '../client/runs/catalog.ts';
 import { feedOf } from '../domain/cards/feed.ts';
 import { NotFoundError } from '../domain/errors.ts';
-import { RUN_STATUSES, type RunRows } from '../domain/run/listing.ts';
-import { parse } from '../domain/validate.ts';
-import { allow, identityOf } from './access.ts';
+import { RUN_STATUSES } from '../domain/run/listing.ts';
+import { identityOf } from './access.ts';
+import { grantRoutes } from './grant-routes.ts';
+import { newRoutes } from './routes.ts';
 import { runRoutes } from './run-routes.ts';
 
 const EVERY_AGENT = '-';
 
-const pageQuery = z.object({
-  q: z.string().max(500).optional(),
-  limit: z.coerce.number().int().min(1).max(500).default(50),
-});
+const limitQuery = z.object({ limit: z.coerce.number().int().min(1).max(500).default(50) });
+const pageQuery = limitQuery.extend({ q: z.string().max(500).optional() });
 const historyQuery = pageQuery.extend({
   status: z.enum(RUN_STATUSES).optional(),
   conversation: z.string().optional(),
@@ -28,79 +26,86 @@ const historyQuery = pageQuery.extend({
 
 /** `/api/agents`, the same on an agent's own server and on the manager. */
 export function agentRoutes(directory: Directory, inbox: Inbox): Router {
-  const router = Router().use(allow('owner'));
-  const runRouters = new WeakMap<LocalAgent, Router>();
+  const routes = newRoutes('owner');
   const named = ({ params }: Request): LocalAgent => directory.get(String(params.name));
   const chosen = (request: Request): LocalAgent[] =>
     request.params.name === EVERY_AGENT ? directory.local() : [named(request)];
 
-  router.get('/', async (_request, response) => {
-    response.json(await directory.list());
-  });
+  routes.get('/api/agents', { summary: 'List agents', gives: 'Agents' }, () => directory.list());
 
-  router.get(`/${EVERY_AGENT}/feed`, async (request, response) => {
-    const { limit } = parse(pageQuery, request.query);
-    const { cards } = await inbox.list({ agent: directory.only?.name }, Number.POSITIVE_INFINITY);
-    response.json(feedOf(cards, limit));
-  });
+  routes.get(
+    `/api/agents/${EVERY_AGENT}/feed`,
+    { summary: 'List the cards that Home shows', query: limitQuery, gives: '`{waiting, waitingTotal, news}`.' },
+    async ({ query }) => {
+      const { cards } = await inbox.list({ agent: directory.only?.name }, Number.POSITIVE_INFINITY);
+      return feedOf(cards, query.limit);
+    },
+  );
 
-  router.get(`/${EVERY_AGENT}/runs/:id`, ({ params: { id } }, response) => {
-    const agent = directory.local().find(({ runs }) => runs.store.find(id));
-    if (!agent)
-      throw new NotFoundError(`No agent here has the run ${JSON.stringify(id)}. Look on its own agent's page.`);
-    response.json({ agent: agent.known.name });
-  });
+  routes.get(
+    `/api/agents/${EVERY_AGENT}/runs/:id`,
+    { summary: 'Find whose run it is', gives: '`{agent}`.' },
+    ({ params: { id } }) => {
+      const agent = directory.local().find(({ runs }) => runs.store.find(id));
+      if (!agent)
+        throw new NotFoundError(`No agent here has the run ${JSON.stringify(id)}. Look on its own agent's page.`);
+      return { agent: agent.known.name };
+    },
+  );
 
-  router.get('/:name/history', async (request, response) => {
-    const { limit, cursor: before, ...filter } = parse(historyQuery, request.query);
-    const found = await Promise.all(
-      chosen(request).map(({ catalog }) => catalog.find({ ...filter, before }, limit + 1)),
-    );
-    const runs = found.flat().sort((a, b) => (placeOf(a) < placeOf(b) ? 1 : -1));
-    const last = runs.length > limit ? runs[limit - 1] : undefined;
-    response.json({ runs: runs.slice(0, limit), next: last && placeOf(last) } satisfies RunRows);
-  });
+  routes.get(
+    '/api/agents/:name/history',
+    { summary: "Search an agent's runs, or with `-` every agent's", query: historyQuery, gives: 'RunRows' },
+    async ({ query: { limit, cursor: before, ...filter }, request }) => {
+      const found = await Promise.all(
+        chosen(request).map(({ catalog }) => catalog.find({ ...filter, before }, limit + 1)),
+      );
+      const runs = found.flat().sort((a, b) => (placeOf(a) < placeOf(b) ? 1 : -1));
+      const last = runs.length > limit ? runs[limit - 1] : undefined;
+      return { runs: runs.slice(0, limit), next: last && placeOf(last) };
+    },
+  );
 
-  router.get('/:name/conversations', (request, response) => {
-    const { limit } = parse(pageQuery, request.query);
-    const chats = chosen(request).flatMap(({ catalog }) => catalog.chats(limit));
-    response.json(chats.sort((a, b) => b.lastAt.localeCompare(a.lastAt)).slice(0, limit));
-  });
+  routes.get(
+    '/api/agents/:name/conversations',
+    {
+      summary: "List the owner's chats with an agent, or with `-` every agent",
+      query: limitQuery,
+      gives: 'Latest first: `[{id, agent, title, lastAt, status}]`.',
+    },
+    ({ query: { limit }, request }) => {
+      const chats = chosen(request).flatMap(({ catalog }) => catalog.chats(limit));
+      return chats.sort((a, b) => b.lastAt.localeCompare(a.lastAt)).slice(0, limit);
+    },
+  );
 
-  router.post('/:name/pause', (request, response) => {
+  routes.post('/api/agents/:name/pause', { summary: 'Pause an agent', gives: 'Ok' }, ({ request, response }) => {
     pause(named(request).known, identityOf(response).name);
-    response.json({ ok: true });
+    return { ok: true };
   });
 
-  router.post('/:name/resume', (request, response) => {
+  routes.post('/api/agents/:name/resume', { summary: 'Resume an agent', gives: 'Ok' }, ({ request }) => {
     resume(named(request).known);
-    response.json({ ok: true });
+    return { ok: true };
   });
 
-  router.get('/:name/memory', (request, response) => {
-    response.json(new Memory(named(request).known.stateFolder).page(parse(pageQuery, request.query)));
+  routes.get(
+    '/api/agents/:name/memory',
+    {
+      summary: "Read an agent's memory",
+      query: pageQuery,
+      gives: '`{pinned, lessons: [{id, heading, text}], total}`.',
+    },
+    ({ query, request }) => new Memory(named(request).known.stateFolder).page(query),
+  );
+
+  routes.delete('/api/agents/:name/memory/:id', { summary: 'Forget a lesson', gives: 'Ok' }, async (call) => {
+    await new Memory(named(call.request).known.stateFolder).forget(call.params.id);
+    return { ok: true };
   });
 
-  router.delete('/:name/memory/:id', async (request, response) => {
-    await new Memory(named(request).known.stateFolder).forget(request.params.id);
-    response.json({ ok: true });
-  });
-
-  router.get('/:name/grants', (request, response) => {
-    response.json(new Grants(named(request).known.stateFolder).list());
-  });
-
-  router.delete('/:name/grants/:id', async (request, response) => {
-    await new Grants(named(request).known.stateFolder).revoke(request.params.id, identityOf(response).name);
-    response.json({ ok: true });
-  });
-
-  router.use('/:name', (request, response, next) => {
-    const agent = named(request);
-    const routes = runRouters.get(agent) ?? runRoutes(agent.runs);
-    runRouters.set(agent, routes);
-    routes(request, response, next);
-  });
-
-  return Router().use('/api/agents', router);
+  return routes.router.use(
+    grantRoutes('/api/agents/:name', (request) => named(request).known.stateFolder),
+    runRoutes('/api/agents/:name', 'owner', (request) => named(request).runs),
+  );
 }

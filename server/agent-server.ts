@@ -6,9 +6,11 @@ import type { Log } from '../worker/log.ts';
 import type { Resident } from '../worker/resident.ts';
 import { a2aRoutes } from './a2a/routes.ts';
 import { sameSiteOnly } from './access.ts';
-import { newApp, ownerRoutes } from './app.ts';
+import { type App, type AppOptions, newApp, ownerRoutes } from './app.ts';
 import { approvalRoutes } from './approval-routes.ts';
 import { errorsAsJson, noSuchRoute } from './errors.ts';
+import { grantRoutes } from './grant-routes.ts';
+import { healthRoutes } from './health-routes.ts';
 import { type Address, type Listener, listen } from './listen.ts';
 import { Metrics } from './metrics.ts';
 import { runRoutes } from './run-routes.ts';
@@ -30,30 +32,36 @@ export async function serveAgent({
   temporal,
   log,
 }: AgentServerOptions): Promise<Listener & { signInUrl: string }> {
-  const { runs } = resident;
-  const app = newApp();
-  app.use(webhookRoutes({ agent: () => resident.agent, runs }));
-  app.use(sameSiteOnly(address.host));
-
-  app.get('/api/health', (_request, response) => {
-    const { name, engine, triggers } = resident.agent.spec;
-    const id = resident.backlog()?.working[0];
-    const start = id === undefined ? undefined : runs.store.find(id)?.[0];
-    const running = start ? { id, source: start.source, startedAt: start.t } : null;
-    response.json({ ok: true, agent: name, engine, running, triggers: triggers.map((trigger) => trigger.label) });
-  });
   const inbox = Inbox.sharedOn(client);
   const { spec, folder, stateFolder } = resident.agent;
   const directory = new Directory(temporal, { name: spec.name, folder, stateFolder });
-  const owner = ownerRoutes({ directory, inbox, client, temporal });
-  app.use('/api', runRoutes(runs));
-  app.use(owner.router, approvalRoutes(resident.agent, inbox, runs.store));
-  if (resident.agent.spec.interfaces.a2a) app.use(a2aRoutes({ agent: () => resident.agent, runs, log }));
   const metrics = new Metrics(inbox);
   metrics.add(resident);
-  app.use(metrics.routes());
-  app.use(noSuchRoute, errorsAsJson(log));
-
+  const { app, newSignInPath } = agentApp({
+    resident,
+    host: address.host,
+    directory,
+    inbox,
+    client,
+    temporal,
+    metrics,
+    log,
+  });
   const listener = await listen(app, address);
-  return { ...listener, signInUrl: listener.url + owner.newSignInPath() };
+  return { ...listener, signInUrl: listener.url + newSignInPath() };
+}
+
+export function agentApp(options: AppOptions & { resident: Resident }): App {
+  const { resident, host, inbox, metrics, log } = options;
+  const { runs } = resident;
+  const owner = ownerRoutes(options);
+  const app = newApp();
+  app.use(webhookRoutes({ agent: () => resident.agent, runs }));
+  app.use(sameSiteOnly(host), healthRoutes(resident));
+  app.use(runRoutes('/api', 'caller', () => runs));
+  app.use(owner.router, approvalRoutes(resident.agent, inbox, runs.store));
+  app.use(grantRoutes('/api', () => resident.agent.stateFolder));
+  if (resident.agent.spec.interfaces.a2a) app.use(a2aRoutes({ agent: () => resident.agent, runs, log }));
+  app.use(metrics.routes(), noSuchRoute, errorsAsJson(log));
+  return { app, newSignInPath: owner.newSignInPath };
 }

@@ -3,11 +3,25 @@ import express, { type Express, Router } from 'express';
 import type { Directory } from '../client/agent/directory.ts';
 import type { Inbox } from '../client/cards/inbox.ts';
 import type { Temporal } from '../client/temporal/connect.ts';
+import type { Log } from '../worker/log.ts';
 import { agentRoutes } from './agent-routes.ts';
 import { cardRoutes } from './card-routes.ts';
+import type { Metrics } from './metrics.ts';
 import { pageRoutes } from './pages.ts';
 import { signInRoutes } from './sign-in.ts';
 import { temporalUiRoutes } from './temporal-ui.ts';
+
+export interface AppOptions extends OwnerOptions {
+  /** The address that it listens on. */
+  host: string;
+  metrics: Metrics;
+  log: Log;
+}
+
+export interface App {
+  app: Express;
+  newSignInPath(): string;
+}
 
 interface OwnerOptions {
   directory: Directory;

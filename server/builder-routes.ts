@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import express, { type ErrorRequestHandler, type Request, type RequestHandler, Router } from 'express';
+import express, { type ErrorRequestHandler, type Router } from 'express';
 import { create as createTar } from 'tar';
 import * as z from 'zod';
 import { loadAgent } from '../client/agent/load.ts';
@@ -11,14 +11,14 @@ import { readRecord } from '../client/builder/record.ts';
 import { HOST_PLATFORM } from '../client/os/host-platform.ts';
 import { NotFoundError, TooLargeError } from '../domain/errors.ts';
 import { PLATFORMS } from '../domain/platforms.ts';
-import { parse } from '../domain/validate.ts';
 import { acceptReview, type Builder, checkBuilt } from '../worker/builder/builder.ts';
 import { buildRequest, messageText } from '../worker/builder/create.ts';
 import { editRequest } from '../worker/builder/edit.ts';
 import { checkUploaded, MOST_UPLOAD_BYTES, saveUpload, TOO_LARGE } from '../worker/builder/uploads.ts';
 import { viewOf } from '../worker/builder/view.ts';
-import { allow, allowViewer } from './access.ts';
-import { jsonBody } from './body.ts';
+import { type Call, newRoutes } from './routes.ts';
+
+const VIEW = 'The agent as the builder shows it. See builder.md.';
 
 const uploadQuery = z.object({ name: z.string('give the name of the file, as in ?name=notes.txt') });
 const changeBody = z.object({ text: messageText.default('') });
@@ -26,86 +26,98 @@ const reviewBody = z.object({ digest: z.string('give review.digest from the view
 const packageBody = z.object({ platform: z.enum(PLATFORMS, `choose from ${PLATFORMS.join(', ')}`).optional() });
 
 export function builderRoutes(builder: Builder): Router {
-  const router = Router().use(downloadRoutes(), allow('owner'), jsonBody);
-  const thenView =
-    (act: (name: string, body: unknown, request: Request) => unknown): RequestHandler =>
-    async (request, response) => {
-      await act(named(request), request.body ?? {}, request);
-      response.json(viewOf(named(request)));
-    };
+  const routes = newRoutes('owner');
 
-  router.get('/', (_request, response) => {
-    response.json(builder.list());
+  routes.get('/api/builder', { summary: 'List built agents', gives: 'The latest first.' }, () => builder.list());
+  routes.post('/api/builder', { summary: 'Build an agent', body: buildRequest, gives: VIEW }, async ({ body }) => {
+    body.attachments.forEach(checkUploaded);
+    return viewOf(await builder.create(body));
   });
-  router.post('/', async (request, response) => {
-    const wanted = parse(buildRequest, request.body ?? {});
-    wanted.attachments.forEach(checkUploaded);
-    response.json(viewOf(await builder.create(wanted)));
+  routes.get('/api/builder/:name', { summary: 'Read a built agent', gives: VIEW }, (call) => viewOf(named(call)));
+  routes.delete('/api/builder/:name', { summary: 'Delete a built agent', gives: 'Ok' }, async (call) => {
+    await builder.delete(named(call));
+    return { ok: true };
   });
-  router.get('/:name', (request, response) => {
-    response.json(viewOf(named(request)));
-  });
-  router.delete('/:name', async (request, response) => {
-    await builder.delete(named(request));
-    response.json({ ok: true });
-  });
-  router.put(
-    '/:name',
-    thenView((name, body) => builder.edit(name, parse(editRequest, body))),
+  routes.put('/api/builder/:name', { summary: 'Edit its files', body: editRequest, gives: VIEW }, (call) =>
+    thenView(call, (name) => builder.edit(name, call.body)),
   );
-  router.post(
-    '/:name/change',
-    thenView((name, body, request) =>
-      builder.change(name, parse(changeBody, body).text, request.get('idempotency-key') || undefined),
-    ),
+  routes.post(
+    '/api/builder/:name/change',
+    {
+      summary: 'Ask for a change',
+      body: changeBody,
+      headers: { 'Idempotency-Key': 'Asks once, however often it is sent.' },
+      gives: VIEW,
+    },
+    (call) =>
+      thenView(call, (name) => builder.change(name, call.body.text, call.request.get('idempotency-key') || undefined)),
   );
-  router.post(
-    '/:name/review',
-    thenView((name, body) => acceptReview(name, parse(reviewBody, body).digest)),
+  routes.post('/api/builder/:name/review', { summary: 'Accept its review', body: reviewBody, gives: VIEW }, (call) =>
+    thenView(call, (name) => acceptReview(name, call.body.digest)),
   );
-  router.post(
-    '/:name/package',
-    thenView((name, body) => builder.package(name, parse(packageBody, body).platform ?? HOST_PLATFORM)),
+  routes.post('/api/builder/:name/package', { summary: 'Package it', body: packageBody, gives: VIEW }, (call) =>
+    thenView(call, (name) => builder.package(name, call.body.platform ?? HOST_PLATFORM)),
   );
-  for (const action of ['test', 'start', 'stop'] as const)
-    router.post(
-      `/:name/${action}`,
-      thenView((name) => builder[action](name)),
+  for (const [action, summary] of [
+    ['test', 'Run its tests'],
+    ['start', 'Start it'],
+    ['stop', 'Stop it'],
+  ] as const)
+    routes.post(`/api/builder/:name/${action}`, { summary, gives: VIEW }, (call) =>
+      thenView(call, (name) => builder[action](name)),
     );
 
-  return Router().use('/api/builder', router).use('/api/uploads', uploadRoutes());
+  return routes.router.use(fileRoutes());
 }
 
-/** An executable is too large for a page to hold, so it is a plain link, and takes the browser's cookie. */
-function downloadRoutes(): Router {
-  return Router()
-    .get('/:name/download', allow('owner'), async (request, response) => {
-      const name = named(request);
+function fileRoutes(): Router {
+  const routes = newRoutes('owner');
+
+  routes.get(
+    '/api/builder/:name/download',
+    { summary: 'Download its folder', gives: 'A tar archive.', mediaType: 'application/gzip' },
+    async (call) => {
+      const name = named(call);
       const files = shippedFiles(builtFolder(name));
       refuseSecrets(loadAgent(builtFolder(name)), files);
       const paths = files.map((file) => `${name}/${file}`);
       const archive = createTar({ cwd: builtFolder(), gzip: true, portable: true, follow: true }, paths);
-      await pipeline(archive, response.attachment(`${name}.tar.gz`));
-    })
-    .get('/:name/executable/:platform', allowViewer, (request, response) => {
-      const name = named(request);
-      const made = new Map(Object.entries(readRecord(name).executables ?? {})).get(String(request.params.platform));
-      if (!made) throw new NotFoundError(`${name} has no executable for that platform. Build one first.`);
-      response.download(made.file, basename(made.file), { dotfiles: 'allow' });
-    });
-}
+      await pipeline(archive, call.response.attachment(`${name}.tar.gz`));
+    },
+  );
 
-function uploadRoutes(): Router {
+  // An executable is too large for a page to hold, so it is a plain link, and takes the browser's cookie.
+  routes.get(
+    '/api/builder/:name/executable/:platform',
+    { summary: 'Download its executable', role: 'viewer', gives: 'The file.', mediaType: 'application/octet-stream' },
+    (call) => {
+      const name = named(call);
+      const made = new Map(Object.entries(readRecord(name).executables ?? {})).get(call.params.platform);
+      if (!made) throw new NotFoundError(`${name} has no executable for that platform. Build one first.`);
+      call.response.download(made.file, basename(made.file), { dotfiles: 'allow' });
+    },
+  );
+
+  routes.post(
+    '/api/uploads',
+    {
+      summary: 'Upload a file to attach to a build',
+      query: uploadQuery,
+      file: express.raw({ limit: MOST_UPLOAD_BYTES, type: () => true }),
+      gives: '`{path, name}`. The path is good for a day.',
+    },
+    ({ query: { name }, request }) => ({ path: saveUpload(name, request.body ?? Buffer.alloc(0)), name }),
+  );
   const tooLarge: ErrorRequestHandler = (error, _request, _response, next) =>
     next(error.type === 'entity.too.large' ? new TooLargeError(TOO_LARGE) : error);
-  return Router()
-    .post('/', allow('owner'), express.raw({ limit: MOST_UPLOAD_BYTES, type: () => true }), (request, response) => {
-      const { name } = parse(uploadQuery, request.query);
-      response.json({ path: saveUpload(name, request.body ?? Buffer.alloc(0)), name });
-    })
-    .use(tooLarge);
+  return routes.router.use('/api/uploads', tooLarge);
 }
 
-function named({ params }: Request): string {
-  return checkBuilt(String(params.name));
+async function thenView(call: Call<'name'>, act: (name: string) => unknown): Promise<object> {
+  await act(named(call));
+  return viewOf(named(call));
+}
+
+function named({ params }: Call<'name'>): string {
+  return checkBuilt(params.name);
 }

@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import { Router } from 'express';
+import type { Router } from 'express';
 import pMap from 'p-map';
 import * as z from 'zod';
 import { readAttachment } from '../client/cards/attachments.ts';
@@ -7,11 +7,10 @@ import { AlreadySettledError } from '../client/cards/cards.ts';
 import type { Inbox } from '../client/cards/inbox.ts';
 import { writtenAnswer } from '../domain/cards/answer.ts';
 import { CARD_STATUSES, CARD_TYPES } from '../domain/cards/card.ts';
-import { parse } from '../domain/validate.ts';
-import { allow, allowViewer, senderOf } from './access.ts';
-import { jsonBody } from './body.ts';
+import { senderOf } from './access.ts';
 import { explain } from './errors.ts';
 import { streamEvents, whileConnected } from './event-stream.ts';
+import { newRoutes } from './routes.ts';
 
 const ANSWERS_AT_ONCE = 8;
 
@@ -34,57 +33,68 @@ const bulkBody = z.strictObject({ answers: z.array(writtenAnswer.extend({ id: z.
 /** The Inbox of the whole namespace, for its owner. */
 export function cardRoutes(inbox: Inbox, client: Client): Router {
   const { cards } = inbox;
-  const router = Router();
+  const routes = newRoutes('owner');
 
-  router.route('/api/cards/:id/attachments/:index').get(allowViewer, async (request, response) => {
-    const { name, content } = await readAttachment(
-      client,
-      await cards.asMade(request.params.id),
-      Number(request.params.index),
-    );
-    // Always a download: an agent's HTML must never run as one of our pages.
-    response.attachment(name).type('application/octet-stream').send(content);
+  routes.get(
+    '/api/cards/:id/attachments/:index',
+    {
+      summary: 'Download an attachment, numbered from 0',
+      role: 'viewer',
+      gives: 'The file.',
+      mediaType: 'application/octet-stream',
+    },
+    async ({ params, response }) => {
+      const { name, content } = await readAttachment(client, await cards.asMade(params.id), Number(params.index));
+      // Always a download: an agent's HTML must never run as one of our pages.
+      response.attachment(name).type('application/octet-stream').send(content);
+    },
+  );
+
+  routes.get('/api/cards', { summary: 'List cards', query: listQuery, gives: 'CardPage' }, ({ query }) => {
+    const { limit, cursor, status, ...filter } = query;
+    return inbox.list({ ...filter, status: status === 'all' ? undefined : status }, limit, cursor);
   });
 
-  router.use('/api/cards', allow('owner'), jsonBody);
+  routes.get(
+    '/api/cards/counts',
+    { summary: 'Count cards', query: filterQuery, gives: '`{counts, agents}`: matches by status, and who has cards.' },
+    ({ query }) => inbox.tally(query),
+  );
 
-  router.get('/api/cards', async (request, response) => {
-    const { limit, cursor, status, ...filter } = parse(listQuery, request.query);
-    response.json(await inbox.list({ ...filter, status: status === 'all' ? undefined : status }, limit, cursor));
-  });
+  routes.get(
+    '/api/cards/events',
+    { summary: 'Follow the Inbox', gives: 'Each card that appears or changes.', mediaType: 'text/event-stream' },
+    async ({ response }) => {
+      const changes = await inbox.watch(whileConnected(response));
+      await streamEvents(response, async function* () {
+        for await (const [card] of changes) yield { data: card };
+      });
+    },
+  );
 
-  router.get('/api/cards/counts', async (request, response) => {
-    response.json(await inbox.tally(parse(filterQuery, request.query)));
-  });
+  routes.post(
+    '/api/cards',
+    { summary: 'Answer several cards', body: bulkBody, gives: '`{results: [{id, status, card or error}]}`.' },
+    async ({ body: { answers }, request, response }) => {
+      const answerOne = async ({ id, ...answer }: (typeof answers)[number]): Promise<object> => {
+        try {
+          return { id, status: 200, ...(await cards.answer(id, answer, senderOf(request, response))) };
+        } catch (failure) {
+          const [status, error] = explain(failure as Error);
+          return { id, status, error, card: failure instanceof AlreadySettledError ? failure.card : undefined };
+        }
+      };
+      return { results: await pMap(answers, answerOne, { concurrency: ANSWERS_AT_ONCE }) };
+    },
+  );
 
-  router.get('/api/cards/events', async (_request, response) => {
-    const changes = await inbox.watch(whileConnected(response));
-    await streamEvents(response, async function* () {
-      for await (const [card] of changes) yield { data: card };
-    });
-  });
+  routes.get('/api/cards/:id', { summary: 'Read a card', gives: 'Card' }, ({ params }) => cards.get(params.id));
 
-  router.post('/api/cards', async (request, response) => {
-    const { answers } = parse(bulkBody, request.body ?? {});
-    const answerOne = async ({ id, ...answer }: (typeof answers)[number]): Promise<object> => {
-      try {
-        return { id, status: 200, ...(await cards.answer(id, answer, senderOf(request, response))) };
-      } catch (failure) {
-        const [status, error] = explain(failure as Error);
-        return { id, status, error, card: failure instanceof AlreadySettledError ? failure.card : undefined };
-      }
-    };
-    response.json({ results: await pMap(answers, answerOne, { concurrency: ANSWERS_AT_ONCE }) });
-  });
+  routes.post(
+    '/api/cards/:id',
+    { summary: 'Answer a card', body: writtenAnswer, gives: 'Answered', otherwise: { 409: 'It was settled already.' } },
+    ({ params, body, request, response }) => cards.answer(params.id, body, senderOf(request, response)),
+  );
 
-  router.get('/api/cards/:id', async (request, response) => {
-    response.json(await cards.get(request.params.id));
-  });
-
-  router.post('/api/cards/:id', async (request, response) => {
-    const answer = parse(writtenAnswer, request.body ?? {});
-    response.json(await cards.answer(request.params.id, answer, senderOf(request, response)));
-  });
-
-  return router;
+  return routes.router;
 }

@@ -8,9 +8,10 @@ import type { Defer } from '../worker/clean-up.ts';
 import type { Log } from '../worker/log.ts';
 import type { Resident } from '../worker/resident.ts';
 import { sameSiteOnly } from './access.ts';
-import { newApp, ownerRoutes } from './app.ts';
+import { type App, type AppOptions, newApp, ownerRoutes } from './app.ts';
 import { builderRoutes } from './builder-routes.ts';
 import { errorsAsJson, noSuchRoute } from './errors.ts';
+import { healthRoutes } from './health-routes.ts';
 import type { Address } from './listen.ts';
 import { type Listener, listen } from './listen.ts';
 import { Metrics } from './metrics.ts';
@@ -39,17 +40,12 @@ export interface Manager extends Listener {
 export async function serveManager({ directory, address, client, temporal, log }: ManagerOptions): Promise<Manager> {
   const inbox = Inbox.sharedOn(client);
   const metrics = new Metrics(inbox);
-  const owner = ownerRoutes({ directory, inbox: inbox, client, temporal });
   const builder = new Builder(temporal);
   let remote: Remote | undefined;
   const reports = new Reports(client, inbox, () => remote?.urls()[0]);
   directory.reporting = () => reports.presences();
-  const app = newApp().use(sameSiteOnly(address.host, (name) => Boolean(remote?.isCertified(name))));
-  app.get('/api/health', (_request, response) => {
-    response.json({ ok: true });
-  });
-  app.use(connectRoutes({ ...owner, remote: () => remote }), reportRoutes(reports, inbox.cards));
-  app.use(owner.router, builderRoutes(builder), metrics.routes(), noSuchRoute, errorsAsJson(log));
+  const parts = { directory, inbox, client, temporal, metrics, builder, reports, log };
+  const { app, newSignInPath } = managerApp({ ...parts, host: address.host, remote: () => remote });
 
   const listener = await listen(app, address);
   remote = await serveRemotely(app, address).catch((error) => {
@@ -60,15 +56,26 @@ export async function serveManager({ directory, address, client, temporal, log }
     url: listener.url,
     builder,
     remote,
-    newSignInPath: owner.newSignInPath,
+    newSignInPath,
     close() {
       listener.close();
       remote?.close();
     },
-    signInUrl: listener.url + owner.newSignInPath(),
+    signInUrl: listener.url + newSignInPath(),
     welcome(resident, defer) {
       defer(metrics.add(resident));
       resident.page = listener.url;
     },
   };
+}
+
+export function managerApp(
+  options: AppOptions & { builder: Builder; reports: Reports; remote(): Remote | undefined },
+): App {
+  const { host, inbox, metrics, builder, reports, remote, log } = options;
+  const { router, newSignInPath } = ownerRoutes(options);
+  const app = newApp().use(sameSiteOnly(host, (name) => Boolean(remote()?.isCertified(name))));
+  app.use(healthRoutes(), connectRoutes({ newSignInPath, remote }), reportRoutes(reports, inbox.cards));
+  app.use(router, builderRoutes(builder), metrics.routes(), noSuchRoute, errorsAsJson(log));
+  return { app, newSignInPath };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Router } from 'express';
+import type { Router } from 'express';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import { holdOn } from '../client/agent/holds.ts';
 import type { Inbox } from '../client/cards/inbox.ts';
@@ -7,7 +7,7 @@ import { CARD_TYPES } from '../domain/cards/card.ts';
 import { OUTAGE_KINDS } from '../domain/hold.ts';
 import { eventsOf, type Outcome, type RunEvent, STEP_NAMES } from '../domain/run/events.ts';
 import type { Resident } from '../worker/resident.ts';
-import { allow } from './access.ts';
+import { newRoutes } from './routes.ts';
 
 const OUTCOMES: Outcome[] = ['done', 'partial', 'failed', 'cancelled'];
 const HOLDS = ['paused', 'limit', ...OUTAGE_KINDS];
@@ -63,10 +63,16 @@ export class Metrics {
   }
 
   routes(): Router {
-    return Router().get('/metrics', allow('owner'), async (_request, response) => {
-      await this.readGauges();
-      response.type(this.registry.contentType).send(await this.registry.metrics());
-    });
+    const routes = newRoutes('owner');
+    routes.get(
+      '/metrics',
+      { summary: 'Read the metrics', gives: "Prometheus's text format.", mediaType: 'text/plain' },
+      async ({ response }) => {
+        await this.readGauges();
+        response.type(this.registry.contentType).send(await this.registry.metrics());
+      },
+    );
+    return routes.router;
   }
 
   private async readGauges(): Promise<void> {

@@ -1,60 +1,81 @@
-import express, { Router } from 'express';
+import express, { type Router } from 'express';
 import * as z from 'zod';
 import type { Cards } from '../client/cards/cards.ts';
 import type { Reports } from '../client/report/reports.ts';
 import { CARD_LIMITS } from '../domain/cards/content.ts';
 import { checkIn, REPORT_PATH } from '../domain/report/check-in.ts';
-import { parse } from '../domain/validate.ts';
-import { allow, identityOf, senderOf } from './access.ts';
+import { identityOf, senderOf } from './access.ts';
 import { answerApproval } from './approval-routes.ts';
-import { jsonBody } from './body.ts';
+import { newRoutes } from './routes.ts';
+
+const ENTRY = "The check-in's `agent`, and `{key, reporter, lastSeen, online, current, pending, runs, totals}`.";
 
 const fileBody = express.raw({ limit: CARD_LIMITS.attachedBytes, type: () => true });
 const decisionBody = z.object({ allow: z.unknown().optional(), note: z.string().max(20_000).optional() });
 
 /** The check-in, for reporters, and the original's routes about those who check in, for the owner. */
 export function reportRoutes(reports: Reports, cards: Cards): Router {
-  const router = Router();
-  router.use(REPORT_PATH, allow('reporter'));
-  router.use('/api/agentkit/agents', allow('owner'), jsonBody);
+  const routes = newRoutes('owner');
 
-  router.post(REPORT_PATH, jsonBody, async (request, response) => {
-    const reply = await reports.hear(parse(checkIn, request.body ?? {}), identityOf(response).name);
-    response.json({ ok: true, ...reply });
-  });
+  routes.post(
+    REPORT_PATH,
+    {
+      summary: 'Check in',
+      role: 'reporter',
+      body: checkIn,
+      gives: '`{ok, decisions, extended}`.',
+      otherwise: { 409: 'The key belongs to another token, or another live folder.' },
+    },
+    async ({ body, response }) => ({ ok: true, ...(await reports.hear(body, identityOf(response).name)) }),
+  );
 
-  router.route(`${REPORT_PATH}/:key/cards/:card/attachments/:index`).post(fileBody, async (request, response) => {
-    const { key, card, index } = request.params;
-    const content = request.body ?? Buffer.alloc(0);
-    await reports.attach(key, identityOf(response).name, { card, index: Number(index), content });
-    response.json({ ok: true });
-  });
+  routes.post(
+    `${REPORT_PATH}/:key/cards/:card/attachments/:index`,
+    { summary: "Send a reported card's attachment", role: 'reporter', file: fileBody, gives: 'Ok' },
+    async ({ params: { key, card, index }, request, response }) => {
+      const content = request.body ?? Buffer.alloc(0);
+      await reports.attach(key, identityOf(response).name, { card, index: Number(index), content });
+      return { ok: true };
+    },
+  );
 
   // Where a reporting agent's notifications lead, which name a card by the agent's own id.
-  router.get('/from/:prefix/inbox{/:id}', ({ params: { prefix, id } }, response) => {
+  routes.router.get('/from/:prefix/inbox{/:id}', ({ params: { prefix, id } }, response) => {
     response.redirect(id ? `/inbox/${encodeURIComponent(prefix + id)}` : '/inbox');
   });
 
-  router.get('/api/agentkit/agents', async (_request, response) => {
-    response.json(await reports.list());
+  routes.get('/api/agentkit/agents', { summary: 'List reporting agents', gives: 'Last seen first.' }, () =>
+    reports.list(),
+  );
+
+  routes.get('/api/agentkit/agents/:key', { summary: 'Read a reporting agent', gives: ENTRY }, async ({ params }) =>
+    reports.entryOf(await reports.get(params.key)),
+  );
+
+  routes.post(
+    '/api/agentkit/agents/:key/approvals/:id',
+    {
+      summary: "Answer a reporting agent's approval: anything but `true` denies",
+      body: decisionBody,
+      gives: ENTRY,
+      otherwise: { 409: 'The approval is not waiting.' },
+    },
+    async ({ params, body: { allow, note }, request, response }) => {
+      const record = await reports.get(params.key);
+      await answerApproval(
+        cards,
+        record.prefix + params.id,
+        { allow: allow === true, note },
+        senderOf(request, response),
+      );
+      return reports.entryOf(record);
+    },
+  );
+
+  routes.delete('/api/agentkit/agents/:key', { summary: 'Forget a reporting agent', gives: 'Ok' }, async (call) => {
+    await reports.forget(call.params.key);
+    return { ok: true };
   });
 
-  router.get('/api/agentkit/agents/:key', async (request, response) => {
-    response.json(await reports.entryOf(await reports.get(request.params.key)));
-  });
-
-  router.post('/api/agentkit/agents/:key/approvals/:id', async (request, response) => {
-    const record = await reports.get(request.params.key);
-    const { allow: given, note } = parse(decisionBody, request.body ?? {});
-    const id = record.prefix + request.params.id;
-    await answerApproval(cards, id, { allow: given === true, note }, senderOf(request, response));
-    response.json(await reports.entryOf(record));
-  });
-
-  router.delete('/api/agentkit/agents/:key', async (request, response) => {
-    await reports.forget(request.params.key);
-    response.json({ ok: true });
-  });
-
-  return router;
+  return routes.router;
 }

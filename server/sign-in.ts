@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { type Response, Router } from 'express';
+import type { Response, Router } from 'express';
 import * as z from 'zod';
 import { digest } from '../client/digest.ts';
 import { createToken, identify, revokeToken, viewKeyOf } from '../client/tokens.ts';
-import { parse } from '../domain/validate.ts';
-import { allow, bearerToken, identityOf, SIGN_IN_COOKIE } from './access.ts';
-import { jsonBody } from './body.ts';
+import { bearerToken, identityOf, SIGN_IN_COOKIE } from './access.ts';
 import { HttpError } from './errors.ts';
 import { sendApp } from './pages.ts';
+import { newRoutes } from './routes.ts';
 
 const LINK_VALID_MS = 15 * 60 * 1000;
 const COOKIE_KEPT_MS = 365 * 24 * 60 * 60 * 1000;
@@ -26,9 +25,9 @@ export function signInRoutes(): { newLink(): string; router: Router } {
     validUntil.set(digest(code), Date.now() + LINK_VALID_MS);
     return `/sign-in?code=${code}`;
   };
-  const router = Router();
+  const routes = newRoutes('owner');
 
-  router.get('/sign-in', (request, response, next) => {
+  routes.router.get('/sign-in', (request, response, next) => {
     if (Date.now() > (validUntil.get(digest(request.query.code)) ?? 0)) {
       if (request.accepts('json', 'html') === 'html') return sendApp(request, response.status(401), next);
       throw new HttpError(401, 'This sign-in link has been used or has expired. Start the agent again for a new one.');
@@ -39,28 +38,36 @@ export function signInRoutes(): { newLink(): string; router: Router } {
     keepViewKey(response, token).redirect(`/#token=${token}`);
   });
 
-  router.get('/api/session', allow('owner'), (request, response) => {
-    keepViewKey(response, bearerToken(request) ?? '').json({ name: identityOf(response).name });
-  });
+  routes.get(
+    '/api/session',
+    { summary: 'Name the token, and set the cookie', gives: '`{name}`.' },
+    ({ request, response }) => {
+      keepViewKey(response, bearerToken(request) ?? '').json({ name: identityOf(response).name });
+    },
+  );
 
-  router.post('/api/session', jsonBody, (request, response) => {
-    const { token } = parse(pastedToken, request.body ?? {});
-    const identity = identify(token);
-    if (!identity) throw new HttpError(401, 'This token is not known here. Check that you copied all of it.');
-    if (identity.role !== 'owner') {
-      throw new HttpError(403, `"${identity.name}" is a ${identity.role} token, and the pages take an owner token.`);
-    }
-    keepViewKey(response, token).json({ name: identity.name });
-  });
+  routes.post(
+    '/api/session',
+    { summary: 'Sign in with a pasted owner token', role: 'anyone', body: pastedToken, gives: '`{name}`.' },
+    ({ body: { token }, response }) => {
+      const identity = identify(token);
+      if (!identity) throw new HttpError(401, 'This token is not known here. Check that you copied all of it.');
+      if (identity.role !== 'owner') {
+        throw new HttpError(403, `"${identity.name}" is a ${identity.role} token, and the pages take an owner token.`);
+      }
+      keepViewKey(response, token).json({ name: identity.name });
+    },
+  );
 
-  router.delete('/api/session', allow('owner'), (_request, response) => {
+  routes.delete('/api/session', { summary: 'Sign out', gives: 'Ok' }, ({ response }) => {
     const { name } = identityOf(response);
     // A pasted token may be in use elsewhere, but a link's token was only ever this browser's.
     if (MADE_BY_LINK.test(name)) revokeToken(name);
-    response.clearCookie(SIGN_IN_COOKIE).json({ ok: true });
+    response.clearCookie(SIGN_IN_COOKIE);
+    return { ok: true };
   });
 
-  return { newLink, router };
+  return { newLink, router: routes.router };
 }
 
 function keepViewKey(response: Response, token: string): Response {

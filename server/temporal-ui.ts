@@ -1,12 +1,13 @@
 import type { Payload } from '@temporalio/common';
 import { parse as parseCookies, serialize } from 'cookie';
-import express, { Router } from 'express';
+import express, { type Router } from 'express';
 import * as z from 'zod';
 import type { Temporal } from '../client/temporal/connect.ts';
 import { CODEC_PATH, proxiedUiUrl, UI_PATH } from '../client/temporal/ui.ts';
 import { parse } from '../domain/validate.ts';
 import { allowViewer } from './access.ts';
 import { HttpError } from './errors.ts';
+import { newRoutes } from './routes.ts';
 
 const NONE_EXTERNAL =
   'There is no Temporal UI here, because this is not the embedded server. Set AGENTKIT_TEMPORAL_UI to the address of yours.';
@@ -22,12 +23,17 @@ const codecBody = z.object({
 export function temporalUiRoutes({ embedded, namespace, dataConverter }: Temporal): Router {
   const external = embedded ? undefined : process.env.AGENTKIT_TEMPORAL_UI?.replace(/\/+$/, '');
   const none = embedded ? NONE_EMBEDDED : NONE_EXTERNAL;
-  const router = Router().use([UI_PATH, '/api/temporal'], allowViewer);
+  const routes = newRoutes('viewer');
+  const router = routes.router.use(UI_PATH, allowViewer);
 
-  router.get('/api/temporal', (_request, response) => {
-    const base = proxiedUiUrl(embedded) ? UI_PATH : external;
-    response.json(base ? { workflows: `${base}/namespaces/${encodeURIComponent(namespace)}/workflows` } : { none });
-  });
+  routes.get(
+    '/api/temporal',
+    { summary: 'Find the Temporal UI', gives: '`{workflows}`, its address, or `{none}`, why there is none.' },
+    () => {
+      const base = proxiedUiUrl(embedded) ? UI_PATH : external;
+      return base ? { workflows: `${base}/namespaces/${encodeURIComponent(namespace)}/workflows` } : { none };
+    },
+  );
 
   // There is no `encode`, so the UI cannot forge an input or a decision.
   router.post(`${CODEC_PATH}/decode`, express.json({ limit: '50mb' }), async (request, response) => {
