@@ -59,7 +59,7 @@ function admit(roles: Role[], withoutToken: (request: Request) => Identity | und
     if (!roles.includes(identity.role)) {
       throw new HttpError(
         403,
-        `This takes a token with the role ${roles.join(' or ')}; "${identity.name}" is a ${identity.role}.`,
+        `This takes a token with the role ${roles.join(' or ')}; "${identity.name}" has the role ${identity.role}.`,
       );
     }
     response.locals.identity = identity;

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { ToolServer } from '../../domain/agent/tools.ts';
+import { isWithin } from '../os/folders.ts';
 import { SPEC_NAMES } from './spec-file.ts';
 
 /** The files that decide what an agent is and may do. A link is listed together with its target. */
@@ -21,9 +22,8 @@ export function definitionFiles(
 
 function filesNamedBy(server: ToolServer, folder: string): string[] {
   if (server.type !== 'stdio') return [];
-  const isInFolder = (path: string): boolean => path.startsWith(folder + sep);
   return [server.command, ...server.args]
     .map((word) => resolve(folder, server.cwd ?? '.', word.replace(/^--?[\w-]+=/, '')))
     .filter((path) => existsSync(path) && statSync(path).isFile())
-    .filter((path) => isInFolder(path) || isInFolder(realpathSync(path)));
+    .filter((path) => isWithin(path, folder) || isWithin(realpathSync(path), folder));
 }
