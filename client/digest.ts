@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { stringify } from 'safe-stable-stringify';
+
+/** No suite or executable takes a larger file, so its size and time stand in for its bytes. */
+const LARGEST_HASHED_BYTES = 1024 ** 3;
 
 /** A name for some values that is safe in file names and ids, and that nobody can make collide. Key order does not count. */
 export function digest(...parts: unknown[]): string {
@@ -8,7 +11,8 @@ export function digest(...parts: unknown[]): string {
 }
 
 export function hashFile(path: string): string {
-  return sha256(readFileSync(path));
+  const { size, ctimeMs } = statSync(path);
+  return sha256(size > LARGEST_HASHED_BYTES ? `${size} ${ctimeMs}` : readFileSync(path));
 }
 
 export function sha256(content: string | Buffer): string {

@@ -10,6 +10,8 @@ import { type FileRedirect, readLine, type ShellLine } from './line.ts';
 import { mayRunAnything, withInnerLines } from './runners.ts';
 import { asPath, isLiteral } from './word.ts';
 
+/** Each name in each word is looked up on disk, from each folder that the shell may be in. */
+const MAX_LOOK_UPS = 50_000;
 const REDIRECT_TOOLS = { read: 'Read', write: 'Edit' };
 
 export function judgeShell(policy: Policy, { command, cwd }: { command: string; cwd: string }): Verdict {
@@ -19,6 +21,8 @@ export function judgeShell(policy: Policy, { command, cwd }: { command: string; 
   const folders = foldersOf(policy.places, cwd, commands);
 
   const words = lines.flatMap((each) => each.words);
+  const names = words.reduce((sum, { value }) => sum + value.split('/').length, 0);
+  if (names * folders.possible.length > MAX_LOOK_UPS) throw new Error('the line has too many paths. Split it up.');
   const hidden = words.find((word) => reachesHidden(policy.places, word, folders.possible));
   if (hidden) return refuseHidden(hidden.text);
 
