@@ -61,7 +61,7 @@ test('in Bash, a line that scoped rules allow runs and writes only what they nam
 });
 
 test('in Bash, a line that passes a gate does not run the gated command', () => {
-  const unparsed = fc.constantFrom("a=($(zap now))''", "look >&'$(zap now)'");
+  const unparsed = fc.constantFrom("a=($(zap now))''", "look >&'$(zap now)'", 'echo ${a\\\n:-$(zap now)}');
   const near = fc.oneof(unparsed, { arbitrary: nearTo([...LINES, ...INDIRECT_LINES]), weight: 30 });
   const lines = allowedOf(near, policyOf(['Bash'], ['Bash(zap now:*)']), numRuns / 2);
   const results = effectsInBash(`${root}/gated`, lines);

@@ -56,6 +56,8 @@ function record(line: ShellLine, node: SyntaxNode): string | undefined {
     case 'Word': {
       const word = readWord(node);
       line.words.push(word);
+      // Bash joins continued lines before it reads an expansion, and the parser does not.
+      line.mayHideCommands ||= word.text.includes('\\\n') && /\$[{\\]/.test(word.text);
       return word.shape === undefined ? `the expansion in ${word.text.slice(0, 80)}` : undefined;
     }
     case 'Redirect':
