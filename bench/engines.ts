@@ -1,3 +1,4 @@
+import { execa } from 'execa';
 import { systemPrompt } from '../activities/prompts/system.ts';
 import { PINNED_CODEX, PINNED_OPENCODE, setUpCodex, setUpOpencode } from '../harness/engines.ts';
 import { writeFiles } from '../harness/environment.ts';
@@ -30,10 +31,12 @@ export async function codex(sandbox: Sandbox): Promise<Figure[]> {
       model: keys.model,
       developer_instructions: systemPrompt(agent),
       mcp_servers: Object.fromEntries(servers),
+      // Otherwise each process would first wait for the machine's login shell, which agentkit's does not.
+      features: { plugins: false, apps: false, shell_snapshot: false },
     });
     return stepByStep(async (message, session) => {
       const args = ['exec', '--json', '--skip-git-repo-check', ...(session ? ['resume', session] : []), '-'];
-      const events = jsonLines(await runCli(PINNED_CODEX, args, message, agent, env));
+      const events = jsonLines(await codexTurn(args, message, agent.workdir, env));
       return {
         reply: events.findLast(({ item }) => item?.text)?.item?.text ?? '',
         session: events[0]?.thread_id ?? '',
@@ -65,6 +68,13 @@ export async function opencode(sandbox: Sandbox): Promise<Figure[]> {
   };
   setUpOpencode(sandbox);
   return measure('opencode', await Workload.start(sandbox, { keys, baseline, pauseMs: 6000 }), 5);
+}
+
+/** Ends Codex once its turn is complete. It would otherwise idle for two seconds over its MCP server, and flatter us. */
+async function codexTurn(args: string[], input: string, cwd: string, env: Record<string, string>): Promise<string> {
+  const child = execa(PINNED_CODEX, args, { input, cwd, env, extendEnv: false, reject: false, stderr: 'ignore' });
+  for await (const line of child) if (JSON.parse(line).type === 'turn.completed') child.kill('SIGKILL');
+  return (await child).stdout;
 }
 
 async function measure(engine: string, workload: Workload, runs: number, target?: number): Promise<Figure[]> {

@@ -85,7 +85,10 @@ export class Stage {
     void host.exited.then((code) => {
       if (this.over) return;
       if (host.child.signalCode !== 'SIGKILL')
-        this.report('processes that ended by themselves', `${name}, code ${code}: ${host.stderr.slice(-400)}`);
+        this.report(
+          'processes that ended by themselves',
+          `${name}, by ${code ?? host.child.signalCode}: ${host.stderr.slice(-400)}`,
+        );
       this.keepRunning(name, args);
     });
   }

@@ -1,11 +1,11 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
-import { build, type Plugin } from 'esbuild';
+import { build } from 'esbuild';
 import { buildLauncher } from './build-launcher.ts';
 import { buildLicenses } from './build-licenses.ts';
 import { buildPages } from './build-pages.ts';
-import { temporalSdk } from './temporal-sdk-plugin.ts';
+import { buildProgram } from './build-program.ts';
 
 const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
@@ -13,7 +13,7 @@ const dist = join(root, 'dist');
 await rm(dist, { recursive: true, force: true });
 await mkdir(dist);
 const inputs = await Promise.all([
-  buildPrograms(),
+  buildProgram(root, dist),
   buildFailureConverter(),
   buildWorkflows(),
   buildLauncher(root, dist),
@@ -24,43 +24,6 @@ buildLicenses(
   dist,
   inputs.flatMap((files) => files ?? []),
 );
-
-/** Split into chunks, so that a command loads only what it uses. */
-async function buildPrograms(): Promise<string[]> {
-  const { metafile } = await build({
-    absWorkingDir: root,
-    entryPoints: {
-      agentkit: 'agentkit-cli/main.ts',
-      'temporal-keeper': 'client/temporal/keeper.ts',
-    },
-    outdir: dist,
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20.19',
-    minifyWhitespace: true,
-    minifySyntax: true,
-    // These load native code or files of their own.
-    external: ['fs-native-extensions', 'postject'],
-    plugins: [temporalSdk(), englishZod()],
-    banner: {
-      js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url), __filename = import.meta.filename;",
-    },
-    metafile: true,
-    logLevel: 'warning',
-  });
-  return Object.keys(metafile.inputs);
-}
-
-/** Two thirds of zod is its messages in other languages, which every command would load and none shows. */
-function englishZod(): Plugin {
-  const contents = "export { default as en } from './en.js';";
-  return {
-    name: 'english-zod',
-    setup: (bundler) => bundler.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({ contents })),
-  };
-}
 
 /** CommonJS, because the SDK loads it with `require()`. */
 async function buildFailureConverter(): Promise<string[]> {

@@ -2,7 +2,7 @@ import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { list as listTar } from 'tar';
 import { readAnalysis } from '../activities/builder/inspect.ts';
-import { nameFromTask } from '../domain/builder/names.ts';
+import { nameFromTask } from '../domain/builder/name-from-task.ts';
 import { PINNED_CLAUDE, PROJECT, writeFiles } from '../harness/environment.ts';
 import { processesAt } from '../harness/processes.ts';
 import { Sandbox } from '../harness/sandbox.ts';

@@ -17,7 +17,8 @@ const silent = { info() {}, warn() {} };
 
 /** Writes the state of a first start, and dates it back. */
 async function wasDownFor(agent, ms) {
-  await startTriggers({ agent: loadAgent(agent.folder), log: silent }).stop();
+  const runs = { store: new RunStore(agent.path('.agentkit')) };
+  await startTriggers({ agent: loadAgent(agent.folder), runs, log: silent }).stop();
   backdate(agent, ms);
 }
 
