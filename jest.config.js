@@ -11,6 +11,6 @@ export default {
   },
   globalSetup: './tests/support/bundle-desk.js',
   testTimeout: 120_000,
-  // Most tests spend their time waiting for real processes, so three files at once is faster even on two cores.
-  maxWorkers: 3,
+  // Most tests spend their time waiting for real processes, so four files at once is faster even on two cores.
+  maxWorkers: 4,
 };

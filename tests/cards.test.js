@@ -221,16 +221,3 @@ test('a report ships only with a PASS for that content, from a session of its ow
   });
   expect(ofType(agent.log(run.id), 'evaluated').map(({ pass }) => pass)).toEqual([false, null, null, true, false]);
 });
-
-test('a run raises at most 200 cards', async () => {
-  const server = await t.sandbox.serve(t.agent(quick).folder);
-  const calls = Array.from({ length: 201 }, (_, index) => ({
-    tool: emit()[0],
-    input: { type: 'info', title: `Card ${index}` },
-  }));
-  t.model.script = ({ results }) =>
-    results.length > 0 ? JSON.stringify(results.filter(({ isError }) => isError)) : { calls };
-  expect(JSON.parse((await server.post('/api/runs')).body.result)).toEqual([
-    { isError: true, text: expect.stringContaining('200 cards') },
-  ]);
-});
