@@ -73,7 +73,10 @@ async function signedIn(browser: Browser, url: string, token: string): Promise<P
     origins: [{ origin: url, localStorage: [{ name: 'agentkit.token', value: token }] }],
   };
   const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, storageState });
-  return context.newPage();
+  const page = await context.newPage();
+  // Chromium is still setting the profile up, which is no part of opening a page.
+  await sleep(1000);
+  return page;
 }
 
 /** Usable means that the list is drawn, and that a key has opened a card with its buttons. */

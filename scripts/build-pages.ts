@@ -18,7 +18,11 @@ export async function buildPages(source: string, outDir: string): Promise<void> 
       assetsInlineLimit: 0,
       reportCompressedSize: false,
       license: { fileName: 'licenses.md' },
-      rolldownOptions: { checks: { moduleLevelDirective: false } },
+      rolldownOptions: {
+        checks: { moduleLevelDirective: false },
+        // One file for all that the first page needs. A browser fetches only six at a time.
+        output: { codeSplitting: { groups: [{ name: 'app', tags: ['$initial'] }] } },
+      },
     },
   });
   const hashed = join(outDir, 'assets/hashed');

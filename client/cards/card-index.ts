@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import type { CardHeader, CardSummary, CardUpdate, Settlement } from '../../domain/cards/card.ts';
+import type { CardHeader, CardStatus, CardSummary, CardUpdate, Settlement } from '../../domain/cards/card.ts';
 import { type CardFilter, type CardPage, type CardTally, matcher, searchText } from '../../domain/cards/filter.ts';
 import { inboxOrder, viewOf } from '../../domain/cards/view.ts';
 import { UserError } from '../../domain/errors.ts';
@@ -9,6 +9,8 @@ interface Entry {
   settlement?: Settlement;
   update?: CardUpdate;
   view?: CardSummary;
+  /** The view's. Views differ in shape, which makes reading thousands of them slow. */
+  status?: CardStatus;
   text?: string;
 }
 
@@ -17,6 +19,7 @@ export class CardIndex extends EventEmitter<{ change: [CardSummary] }> {
   /** What was over before this time is history, and learning it is no change. */
   newsSince = '';
   private readonly entries = new Map<string, Entry>();
+  private readonly agents = new Set<string>();
   private sorted: Entry[] = [];
   private inOrder = true;
 
@@ -33,6 +36,7 @@ export class CardIndex extends EventEmitter<{ change: [CardSummary] }> {
 
     if (!entry.view) {
       this.sorted.push(entry);
+      this.agents.add(header.agent);
       this.inOrder = false;
     }
     const isNews =
@@ -40,6 +44,7 @@ export class CardIndex extends EventEmitter<{ change: [CardSummary] }> {
       !settlement ||
       [settlement, update].some((fact) => fact && fact.at >= this.newsSince);
     entry.view = viewOf(header, settlement, update);
+    entry.status = entry.view.status;
     entry.text = searchText(entry.view);
     if (isNews) this.emit('change', entry.view);
   }
@@ -51,7 +56,7 @@ export class CardIndex extends EventEmitter<{ change: [CardSummary] }> {
   page(filter: CardFilter, limit: number, cursor?: string): CardPage {
     if (!this.inOrder) this.sorted.sort((a, b) => inboxOrder(a.view as CardSummary, b.view as CardSummary));
     this.inOrder = true;
-    const matching = this.matching(filter);
+    const matching = this.matching(filter).map(({ view }) => view as CardSummary);
 
     // By place in the order and not by count, so that answering the cards of one page skips none of the next.
     const last = cursor === undefined ? undefined : this.entries.get(cursor)?.view;
@@ -66,14 +71,14 @@ export class CardIndex extends EventEmitter<{ change: [CardSummary] }> {
 
   tally(filter: Omit<CardFilter, 'status'>): CardTally {
     const counts = { pending: 0, handled: 0, dismissed: 0, expired: 0 };
-    for (const { status } of this.matching(filter)) counts[status]++;
-    return { counts, agents: [...new Set(this.matching({}).map(({ agent }) => agent))].sort() };
+    for (const { status } of this.matching(filter)) counts[status as CardStatus]++;
+    return { counts, agents: [...this.agents].sort() };
   }
 
-  private matching(filter: CardFilter): CardSummary[] {
-    const matches = matcher(filter);
-    const found: CardSummary[] = [];
-    for (const { view, text } of this.sorted) if (view && matches(view, text)) found.push(view);
-    return found;
+  private matching({ status, ...rest }: CardFilter): Entry[] {
+    const matches = matcher(rest);
+    return this.sorted.filter(
+      (entry) => (!status || entry.status === status) && matches(entry.view as CardSummary, entry.text),
+    );
   }
 }

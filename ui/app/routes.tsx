@@ -3,9 +3,9 @@ import { lazy, type ReactNode } from 'react';
 import { Link, Redirect, Route, Switch } from 'wouter';
 import { EmptyState } from '../components/states.tsx';
 import { useHealth } from '../data/session.ts';
+import InboxPage from '../inbox/inbox-page.tsx';
 
-// Each page is a chunk of its own, fetched when it is first opened.
-const InboxPage = lazy(() => import('../inbox/inbox-page.tsx'));
+// The Inbox comes with the app, as a notification leads there. Each other page is fetched when it is first opened.
 const HomePage = lazy(() => import('../home/home-page.tsx'));
 const ChatPage = lazy(() => import('../chat/chat-page.tsx'));
 const RunsPage = lazy(() => import('../runs/runs-page.tsx'));
