@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { loadProgram } from './compiled-program.ts';
+import { loadProgram, QUICK_COMMANDS } from './compiled-program.ts';
 
-await loadProgram().program.main();
+await loadProgram(QUICK_COMMANDS.includes(process.argv[2] ?? '') ? 'quick-program' : 'program').program.main();

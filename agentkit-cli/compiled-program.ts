@@ -5,15 +5,21 @@ import { cachedDataVersionTag } from 'node:v8';
 import { Script } from 'node:vm';
 import { distFile } from '../client/dist-file.ts';
 
-/** V8's compiled form of the program. It suits only the kind of Node that made it, and any other finds no such file. */
-export const CODE_CACHE = distFile(`program-${process.platform}-${process.arch}-${cachedDataVersionTag()}.cache`);
+/** Both are bundles of `main.ts`. The second holds only these commands, which are over before the first has loaded. */
+export type Bundle = 'program' | 'quick-program';
+export const QUICK_COMMANDS = ['check', 'init', 'help', '--help', '-h', '--version'];
 
-/** Loads the bundle of `main.ts`, which is one function, in ASCII. Node 20 keeps no compiled code itself, and compiling is a third of a start. */
-export function loadProgram(): { script: Script; program: typeof import('./main.ts') } {
-  const filename = distFile('program.js');
+/** V8's compiled form of a bundle. It suits only the kind of Node that made it, and any other finds no such file. */
+export function codeCacheOf(bundle: Bundle): string {
+  return distFile(`${bundle}-${process.platform}-${process.arch}-${cachedDataVersionTag()}.cache`);
+}
+
+/** A bundle is one function, in ASCII. Node 20 keeps no compiled code itself, and compiling is a third of a start. */
+export function loadProgram(bundle: Bundle): { script: Script; program: typeof import('./main.ts') } {
+  const [filename, cache] = [distFile(`${bundle}.js`), codeCacheOf(bundle)];
   const script = new Script(readFileSync(filename, 'latin1'), {
     filename,
-    cachedData: existsSync(CODE_CACHE) ? readFileSync(CODE_CACHE) : undefined,
+    cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
   });
   const module = { exports: {} };
   script.runInThisContext()(module, createRequire(filename), filename, pathToFileURL(filename).href);

@@ -1,31 +1,30 @@
 import { readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { build, type Plugin } from 'esbuild';
-import { CODE_CACHE, loadProgram } from '../agentkit-cli/compiled-program.ts';
+import { basename, join } from 'node:path';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
+import { type Bundle, codeCacheOf, loadProgram, QUICK_COMMANDS } from '../agentkit-cli/compiled-program.ts';
 import { temporalSdk } from './temporal-sdk-plugin.ts';
 
 /** agentkit as one file, in which each module runs when a command first needs it, and its entries. Returns the inputs. */
 export async function buildProgram(root: string, dist: string): Promise<string[]> {
-  const common = {
-    absWorkingDir: root,
-    outdir: dist,
-    bundle: true,
-    platform: 'node',
-    target: 'node20.19',
-    // These load native code or files of their own.
-    external: ['fs-native-extensions', 'postject'],
-    metafile: true,
-    logLevel: 'warning',
-  } satisfies Parameters<typeof build>[0];
-  const results = await Promise.all([
-    build({
-      ...common,
-      entryPoints: { agentkit: 'agentkit-cli/bin.ts', 'temporal-keeper': 'client/temporal/keeper.ts' },
-      format: 'esm',
-    }),
-    build({
-      ...common,
-      entryPoints: { program: 'agentkit-cli/main.ts' },
+  const bundle = async (options: BuildOptions): Promise<string[]> => {
+    const { metafile } = await build({
+      absWorkingDir: root,
+      outdir: dist,
+      bundle: true,
+      platform: 'node',
+      target: 'node20.19',
+      // These load native code or files of their own.
+      external: ['fs-native-extensions', 'postject'],
+      logLevel: 'warning',
+      ...options,
+      metafile: true,
+    });
+    return Object.keys(metafile.inputs);
+  };
+
+  const compile = async (name: Bundle, ...plugins: Plugin[]): Promise<string[]> => {
+    const inputs = await bundle({
+      entryPoints: { [name]: 'agentkit-cli/main.ts' },
       format: 'cjs',
       banner: { js: '(function (module, require, __filename, importMetaUrl) {' },
       footer: { js: '})' },
@@ -35,15 +34,32 @@ export async function buildProgram(root: string, dist: string): Promise<string[]
       minifyWhitespace: true,
       minifySyntax: true,
       legalComments: 'none',
-      plugins: [temporalSdk(), englishZod()],
-    }),
-  ]);
+      plugins: [...plugins, temporalSdk(), englishZod()],
+    });
+    await escapeToAscii(join(dist, `${name}.js`));
+    const { script, program } = loadProgram(name);
+    await program.loadUsualCommands();
+    await writeFile(codeCacheOf(name), script.createCachedData());
+    return inputs;
+  };
 
-  await escapeToAscii(join(dist, 'program.js'));
-  const { script, program } = loadProgram();
-  await program.loadUsualCommands();
-  await writeFile(CODE_CACHE, script.createCachedData());
-  return results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const entryPoints = { agentkit: 'agentkit-cli/bin.ts', 'temporal-keeper': 'client/temporal/keeper.ts' };
+  const inputs = await Promise.all([
+    bundle({ entryPoints, format: 'esm' }),
+    compile('program'),
+    compile('quick-program', onlyQuickCommands()),
+  ]);
+  return inputs.flat();
+}
+
+function onlyQuickCommands(): Plugin {
+  return {
+    name: 'only-quick-commands',
+    setup: (bundler) =>
+      bundler.onLoad({ filter: /agentkit-cli\/((commands|service)\/.*|executable\/self-test)\.ts$/ }, ({ path }) =>
+        QUICK_COMMANDS.includes(basename(path, '.ts')) ? undefined : { contents: '' },
+      ),
+  };
 }
 
 /** esbuild leaves regular expressions as they are, and one wide character doubles the size of the text in memory. */
