@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
-import getPort from 'get-port';
 import { PROJECT, writeFiles } from '../harness/environment.ts';
+import { freePort } from '../harness/free-port.ts';
 import { until } from '../harness/until.ts';
 import { askingFor, pending, useSandbox } from './support/agents.js';
 import { compose, useCluster } from './support/cluster.js';
@@ -18,7 +18,7 @@ const QUICK = { memory: false, loop: { plan: false, check: false } };
 /** Runs a service's command as a plain process, with free ports and this cluster's addresses in place of Compose's. */
 async function startService(name, args = []) {
   const { build, environment, healthcheck, ports } = compose.services[name];
-  const [inside, port] = [ports[0].split(':').at(-1), String(await getPort())];
+  const [inside, port] = [ports[0].split(':').at(-1), String(await freePort())];
   const dotEnv = { ...t.sandbox.env, ...cluster.host(name), DESK_WEBHOOK_SECRET: SECRET };
   const here = (text) =>
     text

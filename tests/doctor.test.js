@@ -1,8 +1,7 @@
-import getPort from 'get-port';
+import { freePort } from '../harness/free-port.ts';
 import { DESK_SERVER, useSandbox } from './support/agents.js';
 
 const t = useSandbox();
-const freePort = () => getPort({ host: '127.0.0.1' });
 
 /** Each subject's verdict and detail. */
 async function doctor(agent, env) {

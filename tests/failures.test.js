@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import getPort from 'get-port';
+import { freePort } from '../harness/free-port.ts';
 import { until } from '../harness/until.ts';
 import { calling, DESK_SERVER, ofType, pending, submit, useSandbox } from './support/agents.js';
 import { expectOutageSatOut, expectUsageLimitSatOut, OUTAGES } from './support/outages.js';
@@ -15,7 +15,7 @@ test('runs wait for a usage limit to reset, and all finish', () => expectUsageLi
 test('a model that cannot be reached is an outage too', async () => {
   const agent = t.agent(quick);
   const server = await t.sandbox.serve(agent.folder, {
-    env: { ...noRetries, ANTHROPIC_BASE_URL: `http://127.0.0.1:${await getPort()}` },
+    env: { ...noRetries, ANTHROPIC_BASE_URL: `http://127.0.0.1:${await freePort()}` },
   });
   const id = await submit(server, 'go');
   expect(await until(() => ofType(agent.log(id), 'error')[0])).toMatchObject({ kind: 'overloaded' });

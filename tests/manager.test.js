@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import getPort from 'get-port';
+import { freePort } from '../harness/free-port.ts';
 import { until } from '../harness/until.ts';
 import { askingFor, pending, useSandbox } from './support/agents.js';
 
@@ -13,7 +13,7 @@ function listed(manager, agent, matches = () => true) {
 }
 
 test('serve hosts two agents beside a broken one, shows a third that run hosts, and starts runs for them all', async () => {
-  const interfaces = { http: { port: await getPort() } };
+  const interfaces = { http: { port: await freePort() } };
   const first = t.agent({ interfaces, triggers: [{ cron: '0 9 1 7 *' }] });
   const second = t.agent({ interfaces, title: 'Second' });
   const broken = t.agent({ concurrency: 'lots' });

@@ -3,9 +3,9 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import getPort from 'get-port';
 import { create } from 'tar';
 import { temporalBinary } from '../client/temporal/binary.ts';
+import { freePort } from '../harness/free-port.ts';
 import { cleanUp, newHome, onCleanup, scratchFolder } from './support/temporal.js';
 
 afterEach(cleanUp);
@@ -98,7 +98,7 @@ test('AGENTKIT_TEMPORAL_BIN comes before every other source, and must be executa
 test('a home runs the version that it recorded, and refuses a record from a newer agentkit', async () => {
   const { env, folder } = await setUp({ version: '1.6.0' });
   const home = await newHome({ env: { ...env, AGENTKIT_TEMPORAL_BIN: '' } });
-  const port = await getPort();
+  const port = await freePort();
   const record = (format) => writeFileSync(home.files.record, JSON.stringify({ format, port, version: '1.6.0' }));
   mkdirSync(home.files.folder, { recursive: true });
 

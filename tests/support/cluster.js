@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import getPort from 'get-port';
 import { parse } from 'yaml';
 import { PROJECT } from '../../harness/environment.ts';
+import { freePort } from '../../harness/free-port.ts';
 import { until } from '../../harness/until.ts';
 
 export const compose = parse(readFileSync(join(PROJECT, 'docker-compose.yml'), 'utf8'), { merge: true });
@@ -20,7 +20,7 @@ export function useCluster(t) {
   beforeAll(async () => {
     const { AGENTKIT_TEMPORAL_BIN: binary, PATH, HOME } = t.sandbox.env;
     const { namespace, 'temporal-ui': ui } = compose.services;
-    const [port, uiPort] = [await getPort(), await getPort()];
+    const [port, uiPort] = [await freePort(), await freePort()];
     const settings = Object.entries(parse(compose.configs.temporal.content)).map(
       ([key, [{ value }]]) => `--dynamic-config-value=${key}=${key.endsWith('Partitions') ? 4 : value}`,
     );

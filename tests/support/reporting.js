@@ -1,9 +1,9 @@
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import getPort from 'get-port';
 import { RunStore } from '../../client/runs/store.ts';
 import { AgentProcess } from '../../harness/agent-process.ts';
+import { freePort } from '../../harness/free-port.ts';
 import { until } from '../../harness/until.ts';
 import { useSandbox } from './agents.js';
 
@@ -14,7 +14,7 @@ export function useManager() {
   const t = useSandbox();
   let port;
   t.startManager = async () => {
-    port ??= await getPort({ host: '127.0.0.1' });
+    port ??= await freePort();
     const args = ['serve', '--port=0', '--remote', '--remote-host=127.0.0.1', `--remote-port=${port}`];
     t.manager = new AgentProcess(args, t.sandbox.env);
     await t.manager.said(/sign in: /);
