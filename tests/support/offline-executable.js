@@ -1,4 +1,4 @@
-// Run by tests/package-offline.test.js in a network namespace of its own, where the model and the browser must be too.
+// Run by tests/package-offline.slow.js in a network namespace of its own, where the model and the browser must be too.
 // It takes two builds of the triage example, and prints what it saw as JSON.
 import {
   copyFileSync,
