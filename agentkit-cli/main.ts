@@ -26,11 +26,4 @@ export async function main(): Promise<never> {
 export async function loadUsualCommands(): Promise<void> {
   program().helpInformation();
   await Promise.all([import('./commands/check.ts'), import('./commands/once.ts'), import('./commands/serve.ts')]);
-  const { parseAgentFile } = await import('../domain/agent/parse.ts');
-  const sample = 'name: sample\ngoal: |\n  A job.\ntools: { a: { command: b } } # one\nallow:\n  - "Edit(./**)"\n';
-  parseAgentFile('agent.yaml', sample, {
-    env: {},
-    isExistingPath: () => false,
-    readInstructions: () => ({ text: '' }),
-  });
 }

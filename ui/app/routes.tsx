@@ -19,7 +19,8 @@ const DetailsPage = lazy(() => import('../built/details-page.tsx'));
 const KeptSession = lazy(() => import('../built/kept-session.tsx'));
 
 export function Routes(): ReactNode {
-  const start = useHealth().data?.agent ? '/chat' : '/home';
+  const isManager = !useHealth().data?.agent;
+  const start = isManager ? '/home' : '/chat';
   return (
     <Switch>
       <Route path="/inbox/:card?" component={InboxPage} />
@@ -30,10 +31,14 @@ export function Routes(): ReactNode {
       <Route path="/runs/:agent/:id" component={RunPage} />
       <Route path="/agents" component={AgentsPage} />
       <Route path="/agents/:name" component={AgentPage} />
-      <Route path="/built" component={BuiltPage} />
-      <Route path="/built/-/:id" component={KeptSession} />
-      <Route path="/built/:name" component={SessionPage} />
-      <Route path="/built/:name/details" component={DetailsPage} />
+      {isManager && (
+        <>
+          <Route path="/built" component={BuiltPage} />
+          <Route path="/built/-/:id" component={KeptSession} />
+          <Route path="/built/:name" component={SessionPage} />
+          <Route path="/built/:name/details" component={DetailsPage} />
+        </>
+      )}
       <Route path={/^\/(sign-in)?$/}>
         <Redirect to={start} replace />
       </Route>
