@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { isLocked } from '../client/os/lock.ts';
 import { serverFiles, serverFolder } from '../client/temporal/files.ts';
-import { isLocked } from '../client/temporal/probes.ts';
 import type { Run } from '../domain/run/events.ts';
 import { PROJECT } from '../harness/environment.ts';
 import type { Sandbox } from '../harness/sandbox.ts';

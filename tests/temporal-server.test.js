@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } 
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isLocked } from '../client/temporal/probes.ts';
+import { isLocked } from '../client/os/lock.ts';
 import {
   cleanUp,
   isAlive,

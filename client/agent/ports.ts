@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Lock, waitForLock } from '../os/lock.ts';
-import { isLocked } from '../temporal/probes.ts';
+import { isLocked, type Lock, waitForLock } from '../os/lock.ts';
 import type { Agent } from './load.ts';
 
 /** Tells other processes that the port is this agent's, until it is released or its process ends. */

@@ -6,9 +6,9 @@ import { clip } from '../../domain/text.ts';
 import { digest } from '../digest.ts';
 import { privateFolder } from '../home.ts';
 import { readJson } from '../os/json-file.ts';
+import { isLocked } from '../os/lock.ts';
 import type { Temporal } from '../temporal/connect.ts';
 import { discardRun, postMemo } from '../temporal/memo-record.ts';
-import { isLocked } from '../temporal/probes.ts';
 import type { Agent } from './load.ts';
 
 const PRESENCE_WORKFLOW = 'agentPresence';

@@ -26,6 +26,13 @@ export function tryLock(path: string, options: LockOptions = {}): Lock | undefin
   return undefined;
 }
 
+/** A shared probe sees only an exclusive holder, so such probes never mistake each other for one. */
+export function isLocked(path: string, probe: LockOptions = {}): boolean {
+  const lock = tryLock(path, probe);
+  lock?.release();
+  return !lock;
+}
+
 /** Polls, because a blocking wait would occupy a pool thread and could not be aborted. */
 export async function waitForLock(path: string, options: LockOptions & { signal?: AbortSignal } = {}): Promise<Lock> {
   for (;;) {

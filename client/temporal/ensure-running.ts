@@ -3,9 +3,8 @@ import { closeSync, openSync, readFileSync, statSync, truncateSync } from 'node:
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../domain/errors.ts';
 import { distFile } from '../dist-file.ts';
-import { type Lock, tryLock } from '../os/lock.ts';
+import { isLocked, type Lock, tryLock } from '../os/lock.ts';
 import { type ServerFiles, wasDeleted } from './files.ts';
-import { isLocked } from './probes.ts';
 
 const POLL_MS = 10;
 const MAX_STARTS = 3;

@@ -1,5 +1,4 @@
 import { connect } from 'node:net';
-import { type LockOptions, tryLock } from '../os/lock.ts';
 
 export const LOOPBACK = '127.0.0.1';
 
@@ -15,11 +14,4 @@ export function isListening(port: number): Promise<boolean> {
     socket.once('timeout', () => answer(true));
     socket.once('error', () => answer(false));
   });
-}
-
-/** A shared probe sees only an exclusive holder, so such probes never mistake each other for one. */
-export function isLocked(path: string, probe: LockOptions = {}): boolean {
-  const lock = tryLock(path, probe);
-  lock?.release();
-  return !lock;
 }

@@ -2,8 +2,9 @@ import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { UserError } from '../../domain/errors.ts';
+import { isLocked } from '../os/lock.ts';
 import { type ServerFiles, writeWhole } from './files.ts';
-import { isListening, isLocked, LOOPBACK } from './probes.ts';
+import { isListening, LOOPBACK } from './probes.ts';
 
 // Below the ephemeral ranges of Linux and macOS, so that no outgoing connection takes the port during a restart.
 const FIRST_PORT = 20_000;

@@ -2,9 +2,9 @@ import { closeSync, existsSync, fsyncSync, openSync, readFileSync, rmSync, statS
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../../domain/errors.ts';
 import { type GuardedProcess, spawnGuarded } from '../os/guarded-process.ts';
-import { type Lock, waitForLock } from '../os/lock.ts';
+import { isLocked, type Lock, waitForLock } from '../os/lock.ts';
 import type { ServerFiles } from './files.ts';
-import { isListening, isLocked } from './probes.ts';
+import { isListening } from './probes.ts';
 import { serverArguments } from './server-arguments.ts';
 import { freeUiPort } from './ui.ts';
 

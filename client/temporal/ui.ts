@@ -1,8 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import getPort from 'get-port';
+import { isLocked } from '../os/lock.ts';
 import { serverFiles, serverFolder } from './files.ts';
-import { isLocked, LOOPBACK } from './probes.ts';
+import { LOOPBACK } from './probes.ts';
 
 export const UI_PATH = '/temporal';
 export const CODEC_PATH = `${UI_PATH}/codec`;
