@@ -34,6 +34,15 @@ test('an ACP agent that is trusted with everything runs, and is told yes in the 
   expect(acted(agent)).toBe('act\n');
 });
 
+test('runs that arrive together do not start their engines while the first sets its home up', async () => {
+  const agent = t.agent({ ...trusted, ...ACT_ONLY, concurrency: 3 }, { 'work/needs-set-up': '' });
+  const server = await t.sandbox.serve(agent.folder);
+  for (const id of await Promise.all(['a', 'b', 'c'].map((input) => submit(server, input)))) {
+    expect((await agent.ended(id)).status).toBe('done');
+    expect(ofType(agent.log(id), 'error')).toEqual([]);
+  }
+});
+
 test('its act step is not repeated after a crash until the owner says so', async () => {
   const agent = t.agent({ ...trusted, ...ACT_ONLY }, { 'work/crash': '' });
   const server = await t.sandbox.serve(agent.folder);

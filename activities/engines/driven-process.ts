@@ -29,6 +29,7 @@ export interface Driver {
 /** The life of an engine's process, whichever protocol it speaks on its standard streams. */
 export class DrivenProcess implements EngineProcess {
   alive = true;
+  readonly started: Promise<unknown>;
   private working = false;
   private readonly title: string;
   private readonly child: GuardedProcess;
@@ -49,9 +50,10 @@ export class DrivenProcess implements EngineProcess {
       return { kind: 'crashed', message: `${title} ${how}` };
     });
     this.driver = connect(this.child);
-    this.driver.catch(() => {
+    const greeted = this.driver.catch(() => {
       this.alive = false;
     });
+    this.started = Promise.race([greeted, this.gone]);
   }
 
   async turn(message: string, host: TurnHost, signal: AbortSignal): Promise<TurnResult> {

@@ -43,6 +43,8 @@ export interface GatewayAccess {
 }
 
 export interface EngineProcess {
+  /** For an engine that sets up a database as it starts. Resolves once it is past that, well or not. */
+  readonly started?: Promise<unknown>;
   readonly alive: boolean;
   /** Sends one message and resolves when the model has answered it, or cannot. Never rejects. */
   turn(message: string, host: TurnHost, signal: AbortSignal): Promise<TurnResult>;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Gateway, GatewayCalls } from '../gateway/gateway.ts';
 import type { Engine, EngineOptions, EngineProcess, TurnHost, TurnResult } from './engine.ts';
 
@@ -10,6 +11,9 @@ export interface Lease {
 
 /** An agent that runs less often than this does not miss the moment that a start takes, and forty idle engines add up. */
 const SPARE_KEPT_MS = 15 * 60 * 1000;
+
+/** A first process that hangs must not hold up the others for good. */
+const SET_UP_PATIENCE_MS = 30_000;
 
 type Wish = Pick<EngineOptions, 'resume' | 'budgetUsd'>;
 
@@ -25,6 +29,9 @@ export class EnginePool {
   /** A session must not be resumed while its last process is still writing it down. */
   private readonly stopping = new Map<string, Promise<void>>();
   private retirement: NodeJS.Timeout | undefined;
+  /** Two opencodes that create their database at once collide, so the first process starts alone. */
+  private settingUp: Promise<void> | undefined;
+  private hasStarted = false;
   private closed = false;
   private hasWorked = false;
 
@@ -38,7 +45,10 @@ export class EnginePool {
     this.hasWorked = true;
     if (wish.resume) await this.stopping.get(wish.resume);
     const { spare } = this;
-    if (!spare?.alive || wish.resume || !isCloseEnough(spare.budgetUsd, wish.budgetUsd)) return this.start(wish);
+    if (!spare?.alive || wish.resume || !isCloseEnough(spare.budgetUsd, wish.budgetUsd)) {
+      if (this.settingUp) await this.settingUp;
+      return this.start(wish);
+    }
     this.spare = undefined;
     warm.delete(this);
     return spare;
@@ -64,6 +74,7 @@ export class EnginePool {
   }
 
   prepareSpare(budgetUsd: number | undefined): void {
+    if (this.settingUp) return void this.settingUp.then(() => this.prepareSpare(budgetUsd)).catch(() => {});
     if (this.closed || (this.spare?.alive && isCloseEnough(this.spare.budgetUsd, budgetUsd))) return;
     this.dropSpare();
     if (warm.size >= MOST_SPARES) {
@@ -98,6 +109,12 @@ export class EnginePool {
       pass.revoke();
       throw error;
     }
+    if (!this.hasStarted && child.started) {
+      this.settingUp = Promise.race([child.started, sleep(SET_UP_PATIENCE_MS, undefined, { ref: false })]).then(() => {
+        this.settingUp = undefined;
+      });
+    }
+    this.hasStarted = true;
     let session = wish.resume ?? '';
     const lease: Lease = {
       get alive() {

@@ -1,10 +1,18 @@
 // An ACP agent with a tool of its own, for which it asks in every step. Each use adds the step's name to ./acted.
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, existsSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { Readable, Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { agent, ndJsonStream, PROTOCOL_VERSION } from '@agentclientprotocol/sdk';
 
 const options = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({ kind, optionId: kind, name: kind }));
+
+// As opencode does with its database: a second process that starts meanwhile dies.
+if (existsSync('needs-set-up')) {
+  mkdirSync('database');
+  await sleep(1500);
+  rmSync('needs-set-up');
+}
 
 agent({ name: 'plain' })
   .onRequest('initialize', () => ({ protocolVersion: PROTOCOL_VERSION, agentCapabilities: {} }))
