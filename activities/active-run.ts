@@ -7,7 +7,7 @@ import type { Ending, StepRequest, StepResult, Task } from '../domain/run/activi
 import { untoldCards } from '../domain/run/cards.ts';
 import type { RunEvent } from '../domain/run/events.ts';
 import { hasReached } from '../domain/run/ledger.ts';
-import { conclude, endOf } from '../domain/run/summary.ts';
+import { conclude, endingOf } from '../domain/run/summary.ts';
 import { CardDesk } from './cards/desk.ts';
 import { settleCard } from './cards/settle.ts';
 import { Ledger } from './gateway/ledger.ts';
@@ -113,8 +113,8 @@ export class ActiveRun {
   private async record(ending: Ending): Promise<Ending> {
     const { journal, bench, desk, ledger } = this.context;
     await this.interrupt(CANCEL_GRACE_MS);
-    const recorded = endOf(journal.events);
-    if (recorded) return { status: recorded.status, reason: recorded.reason };
+    const recorded = endingOf(journal.events);
+    if (recorded) return recorded;
 
     for (const { card, settlement } of untoldCards(journal.events)) {
       if (!settlement) await journal.note({ type: 'card_settled', ...closedFromOutside(card.id, new Date()) });

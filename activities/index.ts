@@ -18,7 +18,7 @@ import {
 } from '../domain/run/activities.ts';
 import { isWaiting } from '../domain/run/cards.ts';
 import { eventsOf } from '../domain/run/events.ts';
-import { endOf, hasBegun, wasCancelled } from '../domain/run/summary.ts';
+import { endingOf, hasBegun } from '../domain/run/summary.ts';
 import { ActiveRun, type Surroundings } from './active-run.ts';
 import { UndeliveredError } from './cards/desk.ts';
 import { engineNamed } from './engines/index.ts';
@@ -123,8 +123,7 @@ export class RunWork {
   private async step(request: StepRequest): Promise<StepResult | Queued> {
     if (!this.claim(request.run)) return QUEUED;
     const run = this.activate(request.run);
-    // From the file, as any process may have written the request.
-    if (wasCancelled(this.surroundings.store.get(request.run)))
+    if (run.context.journal.wasCancelled())
       throw ApplicationFailure.nonRetryable('The run was cancelled.', CANCELLED);
     const stepping = run.step(request).catch((error): Queued => {
       if (run.context.stopTurn.aborted) return QUEUED;
@@ -148,8 +147,8 @@ export class RunWork {
   }
 
   private startEarly(run: ActiveRun, turn: number, task: Task): void {
-    const { id } = run.context.journal;
-    if (!this.slots.serves(id) || !this.slots.holds(id) || wasCancelled(this.surroundings.store.get(id))) return;
+    const { journal } = run.context;
+    if (!this.slots.serves(journal.id) || !this.slots.holds(journal.id) || journal.wasCancelled()) return;
     // There would be no way to hold back its calls.
     if (engineNamed(run.context.bench.agent.spec.engine).ownTools === 'unchecked') return;
     run.startEarly(turn, task, () => void run.interrupt(0).then(() => this.putAway(run)));
@@ -171,8 +170,7 @@ export class RunWork {
   }
 
   private endingOf(id: string): Ending | undefined {
-    const end = endOf(this.surroundings.store.find(id) ?? []);
-    return end && { status: end.status, reason: end.reason };
+    return endingOf(this.surroundings.store.find(id) ?? []);
   }
 
   private async attend<T>(run: ActiveRun, work: Promise<T>): Promise<T> {

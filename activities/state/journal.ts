@@ -1,10 +1,13 @@
 import type { RunStore } from '../../client/runs/store.ts';
 import type { Mask } from '../../domain/agent/mask.ts';
 import type { EventOf, RunEvent, RunEventBody } from '../../domain/run/events.ts';
+import { wasCancelled } from '../../domain/run/summary.ts';
 
 /** The log of a run that this process is working on: what it holds so far, and the one way to add to it. */
 export class Journal {
   readonly events: [EventOf<'start'>, ...RunEvent[]];
+  private readonly newEvents: () => RunEvent[];
+  private cancelled = false;
 
   constructor(
     readonly id: string,
@@ -13,6 +16,13 @@ export class Journal {
     private readonly onEvent: (event: RunEvent) => void,
   ) {
     this.events = [...store.get(id)];
+    this.newEvents = store.watchEvents(id);
+  }
+
+  /** From the file, as any process may have written the request. */
+  wasCancelled(): boolean {
+    this.cancelled ||= wasCancelled(this.newEvents());
+    return this.cancelled;
   }
 
   /** For what must be on disk before anything is done on the strength of it. */

@@ -5,20 +5,16 @@ import type { Draft } from '../../domain/run/draft.ts';
 import type { Run, RunEvent } from '../../domain/run/events.ts';
 import { endOf } from '../../domain/run/summary.ts';
 import { readJson } from '../os/json-file.ts';
-import { readLines } from '../os/json-lines.ts';
 import type { RunStore } from './store.ts';
 
 /** A run's events, past and to come, up to its end, whichever process writes them. Throws when `signal` aborts. */
 export async function* followRun(store: RunStore, id: string, signal?: AbortSignal): AsyncGenerator<RunEvent> {
-  const path = store.logPath(id);
   signal?.throwIfAborted();
-  const watcher = watch(path);
+  const watcher = watch(store.logPath(id));
   const changes = on(watcher, 'change', { signal });
   try {
-    for (let offset = 0; ; await changes.next()) {
-      const { records, next } = readLines<RunEvent>(path, offset);
-      offset = next;
-      for (const event of records) {
+    for (const newEvents = store.watchEvents(id); ; await changes.next()) {
+      for (const event of newEvents()) {
         yield event;
         if (event.type === 'end') return;
       }

@@ -125,6 +125,16 @@ export class RunStore {
     };
   }
 
+  /** Returns a function that gives the run's events, from any process, that it has not given before. */
+  watchEvents(id: string): () => RunEvent[] {
+    let offset = 0;
+    return () => {
+      const { records, next } = readLines<RunEvent>(this.logPath(id), offset);
+      offset = next;
+      return records;
+    };
+  }
+
   readIndex(offset: number): { records: IndexEntry[]; next: number } {
     return readLines(this.index, offset);
   }

@@ -46,6 +46,11 @@ export function hasBegun(events: readonly RunEvent[]): boolean {
   return events.some((event) => event.type === 'step_started');
 }
 
+export function endingOf(events: readonly RunEvent[]): Ending | undefined {
+  const end = endOf(events);
+  return end && { status: end.status, reason: end.reason };
+}
+
 export function wasCancelled(events: readonly RunEvent[]): boolean {
   return events.some((event) => event.type === 'cancel_requested');
 }
