@@ -123,8 +123,7 @@ export class RunWork {
   private async step(request: StepRequest): Promise<StepResult | Queued> {
     if (!this.claim(request.run)) return QUEUED;
     const run = this.activate(request.run);
-    if (run.context.journal.wasCancelled())
-      throw ApplicationFailure.nonRetryable('The run was cancelled.', CANCELLED);
+    if (run.context.journal.wasCancelled()) throw ApplicationFailure.nonRetryable('The run was cancelled.', CANCELLED);
     const stepping = run.step(request).catch((error): Queued => {
       if (run.context.stopTurn.aborted) return QUEUED;
       // A finished run's reply does not wait for its lesson.

@@ -3,7 +3,7 @@ import { Cards } from '../client/cards/cards.ts';
 import { Runs } from '../client/runs/runs.ts';
 import { RunStore } from '../client/runs/store.ts';
 import type { Temporal } from '../client/temporal/connect.ts';
-import { Attendant } from '../worker/attend.ts';
+import { Attendant, loadWorkerCode } from '../worker/attend.ts';
 import type { Defer } from '../worker/clean-up.ts';
 import type { Log } from '../worker/log.ts';
 import { connectFor } from './start-up.ts';
@@ -22,7 +22,8 @@ export async function connectToRuns(
   connected?: Temporal,
 ): Promise<RunsConnection> {
   const store = new RunStore(agent().stateFolder);
-  const temporal = connected ?? (await connectFor(log, defer));
+  // With no Temporal running, no agent is either, so the work will be ours.
+  const temporal = connected ?? (await connectFor(log, defer, { whileStarting: loadWorkerCode }));
   const runs = new Runs(agent, store, temporal.client);
   const attendant = new Attendant({ agent, temporal, runs, log });
   defer(() => attendant.close());

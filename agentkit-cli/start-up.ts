@@ -1,10 +1,10 @@
-import { connect, type Temporal } from '../client/temporal/connect.ts';
+import { type ConnectOptions, connect, type Temporal } from '../client/temporal/connect.ts';
 import { type Defer, withCleanUp } from '../worker/clean-up.ts';
 import type { Log } from '../worker/log.ts';
 import { stderrLog } from './output.ts';
 
-export async function connectFor(log: Log, defer: Defer): Promise<Temporal> {
-  const temporal = await connect({ onProgress: log.info });
+export async function connectFor(log: Log, defer: Defer, options?: ConnectOptions): Promise<Temporal> {
+  const temporal = await connect({ onProgress: log.info, ...options });
   defer(temporal.close);
   return temporal;
 }

@@ -13,7 +13,8 @@ export function withoutControls(text: string): string {
 }
 
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  // The first use of a locale takes a tenth of a short command's time.
+  return `${count < 1000 ? count : count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function dollars(amount: number): string {

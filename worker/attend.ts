@@ -116,8 +116,9 @@ export class Attendant {
     await Promise.race([shift.hasRun.reached, shift.over.reached]);
     if (signal.aborted) return;
 
-    this.workers ??= import('./temporal-workers.ts').then((module) => module.TemporalWorkers.connect(temporal, log));
-    const [{ hostAgent }, workers] = await Promise.all([import('./host.ts'), this.workers]);
+    const [{ hostAgent }, { TemporalWorkers }] = await loadWorkerCode();
+    this.workers ??= TemporalWorkers.connect(temporal, log);
+    const workers = await this.workers;
     const live = new LiveAgent(agent, log);
     const events: AgentEvents = new EventEmitter();
     const isSeen = await watchForManager(temporal, defer);
@@ -134,6 +135,11 @@ export class Attendant {
       shift.sawCard.reached.then(() => workers.pollCards()),
     ]);
   }
+}
+
+/** Only a process that does the work itself needs these. */
+export function loadWorkerCode(): Promise<[typeof import('./host.ts'), typeof import('./temporal-workers.ts')]> {
+  return Promise.all([import('./host.ts'), import('./temporal-workers.ts')]);
 }
 
 /** A wait for the owner can last a day, and must not keep `agentkit run` from its triggers and its backlog. */

@@ -4,7 +4,6 @@ import writeFileAtomic from 'write-file-atomic';
 import { digest } from '../../client/digest.ts';
 import { isUtf8Text } from '../../client/os/is-text.ts';
 import { readBytes, withFile } from '../../client/os/json-lines.ts';
-import { waitForLock } from '../../client/os/lock.ts';
 import type { MemoryPage } from '../../domain/agent/presence.ts';
 import { searchable, wordsOf } from '../../domain/cards/view.ts';
 import { NotFoundError, TooLargeError } from '../../domain/errors.ts';
@@ -108,6 +107,8 @@ export class Memory {
   }
 
   private async inTurn(change: () => void): Promise<void> {
+    // Its native addon is a tenth of the time that `check`, which only reads, would take.
+    const { waitForLock } = await import('../../client/os/lock.ts');
     const lock = await waitForLock(join(dirname(this.path), 'memory.lock'));
     try {
       change();

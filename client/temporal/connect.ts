@@ -25,11 +25,14 @@ export interface Temporal {
 export interface ConnectOptions {
   /** Hears of a first download and, later, of an embedded server that cannot be restarted. */
   onProgress?: (line: string) => void;
+  /** Called if the embedded server has to start first, which leaves a fifth of a second to use. */
+  whileStarting?: () => Promise<unknown>;
   env?: NodeJS.ProcessEnv;
 }
 
 /** Connects to the server that the `TEMPORAL_*` variables name, or else to the home's own, which it keeps running. */
-export async function connect({ env = process.env, onProgress = () => {} }: ConnectOptions = {}): Promise<Temporal> {
+export async function connect(settings: ConnectOptions = {}): Promise<Temporal> {
+  const { env = process.env, onProgress = () => {}, whileStarting } = settings;
   const key = await loadKey(env);
   const dataConverter: DataConverter = {
     payloadCodecs: [createCodec(key.bytes)],
@@ -42,6 +45,7 @@ export async function connect({ env = process.env, onProgress = () => {} }: Conn
 
   try {
     const client = new Client({ connection, namespace, dataConverter });
+    if (server.starting) await Promise.all([server.starting, whileStarting?.()]);
     await connection.withDeadline(Date.now() + server.patienceMs, () => checkKey(client, server, key.source));
     return { client, namespace, address: options.address, embedded, dataConverter, nativeOptions: options, close };
   } catch (error) {

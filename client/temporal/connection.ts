@@ -16,6 +16,8 @@ export interface Server {
   embedded: boolean;
   namespace: string;
   options: Pick<NativeConnectionOptions, 'tls' | 'apiKey' | 'metadata'> & { address: string };
+  /** Set if the server had yet to listen. Resolves once it does. */
+  starting?: Promise<void>;
   /** How long it may take to answer at first. */
   patienceMs: number;
   /** What to do when it does not. */

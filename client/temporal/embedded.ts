@@ -6,7 +6,7 @@ import { PINNED_VERSION, temporalBinary } from './binary.ts';
 import type { Server } from './connection.ts';
 import { ensureRunning, type Launch } from './ensure-running.ts';
 import { type ServerFiles, serverFiles, serverFolder } from './files.ts';
-import { LOOPBACK } from './probes.ts';
+import { isLocked, LOOPBACK } from './probes.ts';
 import { readRecord, settlePort } from './record.ts';
 
 const DEFAULT_LINGER_SECONDS = 10;
@@ -25,15 +25,14 @@ export async function joinEmbeddedServer(env: NodeJS.ProcessEnv, onProgress: (li
   const left = new AbortController();
   left.signal.addEventListener('abort', membership.release);
   const launch: Launch = { files, binary, port, lingerSeconds, path: env.PATH, membership, signal: left.signal };
-  try {
-    await ensureRunning(launch);
-  } catch (error) {
-    left.abort();
-    throw error;
-  }
-  void watch(launch, onProgress);
+  const starting = isLocked(files.readyLock, { shared: true }) ? undefined : ensureRunning(launch);
+  Promise.resolve(starting).then(
+    () => watch(launch, onProgress),
+    () => {},
+  );
 
   return {
+    starting,
     embedded: true,
     namespace: 'default',
     options: { address: `${LOOPBACK}:${port}` },
