@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../../domain/errors.ts';
 import { makePrivateFolder } from '../home.ts';
-import { type Lock, waitForLock } from '../os/lock.ts';
+import { isLocked, type Lock, waitForLock } from '../os/lock.ts';
 import { PINNED_VERSION, temporalBinary } from './binary.ts';
 import type { Server } from './connection.ts';
 import { ensureRunning, type Launch } from './ensure-running.ts';
 import { type ServerFiles, serverFiles, serverFolder } from './files.ts';
-import { isLocked, LOOPBACK } from './probes.ts';
+import { LOOPBACK } from './probes.ts';
 import { readRecord, settlePort } from './record.ts';
 
 const DEFAULT_LINGER_SECONDS = 10;
