@@ -1,6 +1,7 @@
 import { isSea } from 'node:sea';
 import { UserError } from '../domain/errors.ts';
 import { printable } from './output.ts';
+import { withOwnName } from './own-command.ts';
 import { program } from './program.ts';
 
 export async function main(): Promise<never> {
@@ -12,7 +13,7 @@ export async function main(): Promise<never> {
     await program().parseAsync();
   } catch (error) {
     const message = error instanceof UserError ? error.message : String(error instanceof Error ? error.stack : error);
-    process.stderr.write(`agentkit: ${printable(message)}\n`);
+    process.stderr.write(`agentkit: ${printable(withOwnName(message))}\n`);
     process.exitCode = 1;
   }
   // Whatever is still open, such as a poll that Temporal has not answered, is not worth waiting for.

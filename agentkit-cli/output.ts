@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { withoutControls } from '../domain/text.ts';
 import type { Fields, Log } from '../worker/log.ts';
+import { withOwnName } from './own-command.ts';
 
 /** Text from models and tools must not move the cursor, retitle the window or reorder what a person reads. */
 export function printable(text: string): string {
@@ -36,7 +37,8 @@ export function localTime(iso: string): string {
 export function stderrLog({ json = false }: { json?: boolean } = {}): Log {
   const writer =
     (level: string) =>
-    (message: string, fields?: Fields): void => {
+    (said: string, fields?: Fields): void => {
+      const message = withOwnName(said);
       const line = json
         ? JSON.stringify({ time: new Date().toISOString(), level, message, ...fields })
         : `[agentkit] ${level === 'warn' ? 'warning: ' : ''}${printable(message)}`;

@@ -150,6 +150,11 @@ function addMakingCommands(root: Command): void {
 
 function fitToExecutable(root: Command): void {
   root.name(basename(process.env.AGENTKIT_EXECUTABLE ?? 'agentkit')).description('Runs the agent that it holds.');
+  // The files are put in place before any command is read, so this one has only to say so.
+  root
+    .command('roll-back')
+    .description("put this build's files in place of a newer build's; runs and memory stay")
+    .action(() => console.log("This build's files are in place."));
   root
     .command('smoke-test', { hidden: true })
     .option('--temporal')

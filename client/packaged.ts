@@ -1,8 +1,6 @@
-import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { STATE_FOLDER } from '../domain/policy/places.ts';
-import { pathsIn } from './os/folders.ts';
 
 /** In an executable made by `agentkit package`, the folder to which it has unpacked its agent. */
 export function packagedAgent(env: NodeJS.ProcessEnv = process.env): string | undefined {
@@ -17,13 +15,6 @@ export function packagedPath(folder: string, ...names: string[]): string {
 /** Executables unpack to a folder in here, unless AGENTKIT_HOME is set. */
 export function executablesFolder(): string {
   return join(homedir(), '.agentkit');
-}
-
-/** The state folders of the executables that have unpacked in the usual place. Each holds a key, and programs. */
-export function executableStateFolders(): string[] {
-  return pathsIn(executablesFolder())
-    .map((folder) => packagedPath(folder))
-    .filter(existsSync);
 }
 
 /** In an executable, the file itself and the programs that it has unpacked. */

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setUpCodex } from '../harness/engines.ts';
 import { PROJECT, writeFiles } from '../harness/environment.ts';
@@ -142,6 +142,8 @@ test('edits stay until a newer build replaces the files that it shipped, and not
   writeFiles(agent.folder, { 'instructions.md': 'Second.' });
   for (const name of ['linked', 'lib']) rmSync(agent.path(name), { recursive: true });
   writeFiles(unpacked(), { '.agentkit/runtime/earlier/dist/agentkit.js': '', '.agentkit/runtime/.DS_Store': '' });
+  const older = join(t.sandbox.folder, 'older-notes');
+  renameSync(executable, older);
   await packageAgent(t.sandbox, agent.folder, { out: agent.path('dist') });
   const { stderr } = await run(['--version']);
 
@@ -153,12 +155,19 @@ test('edits stay until a newer build replaces the files that it shipped, and not
   expect(readFileSync(join(/Your version is in (.+)\./.exec(stderr)[1], 'instructions.md'), 'utf8')).toBe('Edited.');
   expect(readdirSync(unpacked()).filter((name) => name.startsWith('li'))).toEqual([]);
   expect(readdirSync(unpacked('.agentkit/runtime'))).toEqual(['.DS_Store', expect.stringMatching(/^[\da-f]+$/)]);
+
+  const refused = launchExecutable(t.sandbox, older, ['check']);
+  expect([await refused.exited, read('instructions.md')]).toEqual([1, 'Second.']);
+  expect(refused.stderr).toContain('"older-notes roll-back"');
+  expect(await launchExecutable(t.sandbox, older, ['roll-back']).exited).toBe(0);
+  expect(read('instructions.md')).toBe('First.');
 });
 
 test('AGENTKIT_HOME is refused if it holds another agent, or cannot be written', async () => {
   const home = join(t.sandbox.folder, 'taken');
   writeFiles(home, { '.agentkit/shipped.json': '{"name": "other"}', 'agent.yaml': 'name: other' });
   expect((await run(['check'], { AGENTKIT_HOME: home })).stderr).toContain('holds the agent "other"');
+  expect(readdirSync(unpackedFolder(t.sandbox, '.elsewhere'))).toHaveLength(1);
   const { code, stderr } = await run(['check'], { AGENTKIT_HOME: join(home, 'agent.yaml/below') });
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^agentkit: Cannot unpack: ENOTDIR.*Set AGENTKIT_HOME/)]);
 });

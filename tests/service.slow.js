@@ -65,7 +65,7 @@ test('a systemd unit starts the agent from a bare environment, keeps its secrets
   expect(system.orders().slice(-2)).toEqual(
     ['enable', 'restart'].map((order) => `systemctl --user ${order} agentkit-${agent.name}.service`),
   );
-  expect(readFileSync(unit, 'utf8')).toContain('Restart=always');
+  expect(readFileSync(unit, 'utf8')).toMatch(/^Restart=always$.*^KillMode=mixed$/ms);
   const holders = [...t.filesHolding('only in the terminal'), ...t.filesHolding(t.sandbox.env.AGENTKIT_TOKEN)];
   expect(new Set(holders).size).toBe(1);
   for (const file of [holders[0], log]) expect(statSync(file).mode & 0o777).toBe(0o600);
@@ -161,6 +161,21 @@ test('install says what to do about a login shell that starts nothing, no sessio
   expect((await service(['install', '--manager'])).stderr).toMatch(/Failed to connect to bus\n.*not through su/);
   expect(existsSync(unitOf('agentkit'))).toBe(false);
   expect((await service(['install', 'one', 'two'])).stderr).toContain('add --manager');
+});
+
+test('an install that is interrupted leaves no secret behind', async () => {
+  writeFiles(inHome(), { '.profile': ': > "$HOME/logging-in"; sleep 600\n' });
+  const env = { AGENTKIT_REPORT_TOKEN: 'only-in-the-draft' };
+  const installing = t.sandbox.launch(['service', 'install', '--manager'], { env });
+  try {
+    await until(() => existsSync(inHome('logging-in')), 100_000);
+    expect(t.filesHolding('only-in-the-draft')).toHaveLength(1);
+  } finally {
+    await installing.stop('SIGINT');
+    writeFiles(inHome(), { '.profile': '' });
+  }
+  expect(installing.child.signalCode).toBe('SIGINT');
+  expect(t.filesHolding('only-in-the-draft')).toEqual([]);
 });
 
 test('the log keeps its newest lines in two files of 5 MB', async () => {

@@ -8,6 +8,7 @@ import { reportFindings } from '../doctor/report.ts';
 import { temporalFindings } from '../doctor/temporal.ts';
 import { toolFindings } from '../doctor/tools.ts';
 import { print, printJson } from '../output.ts';
+import { withOwnName } from '../own-command.ts';
 
 const VERDICT_WIDTH = 9;
 const SUBJECT_WIDTH = 16;
@@ -30,7 +31,7 @@ export async function doctor(reference: string, { port, json }: { port?: number;
     for (const finding of mask([await check].flat())) {
       if (finding.verdict === 'failed') failures++;
       if (json) printJson(finding);
-      else print(lineOf(finding));
+      else print(withOwnName(lineOf(finding)));
     }
   }
   if (!json) print(failures > 0 ? `\n${plural(failures, 'check')} failed.` : '\nNo check failed.');

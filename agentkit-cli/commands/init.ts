@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { SPEC_NAMES } from '../../client/agent/spec-file.ts';
@@ -15,6 +15,7 @@ export function init(folder: string, options: { name?: string }): void {
     writeFileSync(join(folder, 'agent.yaml'), starterSpec(name));
     if (!existsSync(join(folder, 'instructions.md')))
       writeFileSync(join(folder, 'instructions.md'), STARTER_INSTRUCTIONS);
+    ignoreSecrets(join(folder, '.gitignore'));
   } catch (error) {
     throw new UserError(`Cannot write to ${folder}: ${messageOf(error)}. Choose another folder.`);
   }
@@ -22,6 +23,13 @@ export function init(folder: string, options: { name?: string }): void {
 
   agentkit check
   agentkit run --once "Say hello"`);
+}
+
+/** A service's log holds sign-in links. The state folder has a .gitignore of its own. */
+function ignoreSecrets(file: string): void {
+  const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  const missing = ['.env', 'agent.log*'].filter((line) => !text.split(/\r?\n/).includes(line));
+  if (missing.length > 0) appendFileSync(file, `${text && !text.endsWith('\n') ? '\n' : ''}${missing.join('\n')}\n`);
 }
 
 function slug(text: string): string {

@@ -58,8 +58,14 @@ export async function status(reference: string, { manager }: { manager?: boolean
   if (!note) return;
   print(`log: ${note.log}`);
   if (!running) for (const line of linesSince(note.log).slice(-LAST_LINES)) print(`  ${line}`);
-  for (const path of [...note.command, note.settingsFile, note.folder])
-    if (!existsSync(path)) log.warn(`It cannot start, because ${path} is gone. Run "agentkit service install" again.`);
+  // An executable is one word, and nothing takes its place.
+  const replaceable = note.command.length > 1 ? note.command : [];
+  for (const path of [...note.command, note.settingsFile, note.folder].filter((named) => !existsSync(named))) {
+    const effect = replaceable.includes(path)
+      ? `${path} is gone, so the service starts only if your login shell finds another.`
+      : `It cannot start, because ${path} is gone.`;
+    log.warn(`${effect} Run "agentkit service install" again.`);
+  }
   const advice = await service.advice?.();
   if (advice) log.warn(advice);
 }

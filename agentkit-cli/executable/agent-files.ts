@@ -1,25 +1,19 @@
 import { lstatSync, mkdirSync, readdirSync, readlinkSync, renameSync, rmdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hashFile } from '../../client/digest.ts';
-import { readJson, writeJson } from '../../client/os/json-file.ts';
 import { packagedPath } from '../../client/packaged.ts';
-import { UserError } from '../../domain/errors.ts';
 import { stderrLog } from '../output.ts';
 import type { Manifest } from './payload.ts';
 import { unpack } from './unpack.ts';
 import { flushFolder } from './whole-folder.ts';
 
-/** Puts this build's files in the agent's folder, unless it has done so before. It can be cut short and done again. */
-export async function placeAgentFiles(folder: string, build: Manifest, part: Buffer): Promise<void> {
-  const record = packagedPath(folder, 'shipped.json');
-  const earlier = readJson<Manifest>(record);
-  if (earlier?.build === build.build) return;
-  if (earlier && earlier.name !== build.name) {
-    throw new UserError(
-      `${folder} holds the agent "${earlier.name}". Set AGENTKIT_HOME to a folder for ${build.name}.`,
-    );
-  }
-
+/** Puts a build's files in place of the earlier one's. It can be cut short and done again. */
+export async function placeAgentFiles(
+  folder: string,
+  earlier: Manifest | undefined,
+  build: Manifest,
+  part: Buffer,
+): Promise<void> {
   const incoming = packagedPath(folder, 'incoming');
   rmSync(incoming, { recursive: true, force: true });
   await unpack(part, incoming);
@@ -47,7 +41,6 @@ export async function placeAgentFiles(folder: string, build: Manifest, part: Buf
     keepIfEdited(path);
     move(join(incoming, path), join(folder, path));
   }
-  writeJson(record, build);
   rmSync(incoming, { recursive: true });
 }
 

@@ -1,11 +1,12 @@
 import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { noteUnpackedFolder } from '../../client/executable-folders.ts';
 import { foldersIn } from '../../client/os/folders.ts';
 import { tryLock, waitForLock } from '../../client/os/lock.ts';
 import { packagedAgent, packagedPath } from '../../client/packaged.ts';
 import { messageOf, UserError } from '../../domain/errors.ts';
-import { placeAgentFiles } from './agent-files.ts';
 import { readPayload } from './payload.ts';
+import { settleAgentFiles } from './succession.ts';
 import { ownSlot, placesOf } from './unpack.ts';
 import { UNFINISHED } from './whole-folder.ts';
 
@@ -17,6 +18,9 @@ export async function moveIn(): Promise<void> {
   const folder = packagedAgent() ?? '';
   const { manifest, parts } = readPayload(ownSlot());
   const { runtime, temporal } = placesOf(folder, manifest);
+  const words = process.argv.slice(2);
+  // The test's folder is thrown away.
+  if (words[0] !== 'smoke-test') noteUnpackedFolder(folder);
 
   const turn = await waitForLock(packagedPath(folder, 'unpack.lock'));
   try {
@@ -25,8 +29,8 @@ export async function moveIn(): Promise<void> {
     // Held until the process ends.
     await waitForLock(join(runtime, IN_USE), { shared: true });
     removeDraftsBeside(runtime);
+    await settleAgentFiles(folder, manifest, parts.agent, words.join(' ') === 'roll-back');
     removeOtherRuntimes(runtime);
-    await placeAgentFiles(folder, manifest, parts.agent);
   } catch (error) {
     if (error instanceof UserError) throw error;
     throw new UserError(`Cannot unpack to ${folder}: ${messageOf(error)}. Fix that, or set AGENTKIT_HOME.`);

@@ -11,6 +11,8 @@ export interface Manifest {
   name: string;
   /** Changes with the runtime or the agent's files. */
   build: string;
+  /** When it was packaged, in ISO 8601 and UTC. This tells which of two builds is the newer. */
+  builtAt: string;
   runtime: string;
   temporalVersion: string;
   /** The agent's files, and the SHA-256 of each. */

@@ -30,7 +30,15 @@ export async function buildExecutable(path: string, { name, agent, target, scrat
   const { files, links, archive } = agent;
   const build = digest(runtimeId, links, sha256(archive));
   const payload = writePayload(
-    { name, build, runtime: runtimeId, temporalVersion: PINNED_VERSION, files, links },
+    {
+      name,
+      build,
+      builtAt: new Date().toISOString(),
+      runtime: runtimeId,
+      temporalVersion: PINNED_VERSION,
+      files,
+      links,
+    },
     { runtime: readFileSync(runtime), temporal: readFileSync(temporal), agent: archive },
   );
 

@@ -22,6 +22,10 @@ export interface Settings {
 const OF_THIS_START =
   /^(HOME|USER|LOGNAME|SHELL|TMPDIR|XDG_(RUNTIME_DIR|SESSION_\w+|SEAT\w*|VTNR|\w*DESKTOP)|AGENTKIT_(EXECUTABLE|PACKAGED_AGENT))$/;
 
+/** An upgrade may remove this Node ($0), and a global agentkit ($1) with it. Those on the PATH then take their place. */
+const OR_SUCCESSORS =
+  'if [ ! -f "$1" ]; then shift; exec agentkit "$@"; elif [ -x "$0" ]; then exec "$0" "$@"; else exec node "$@"; fi';
+
 /** The variables of this terminal that agentkit, these agents or their engines read. */
 export function variablesToKeep(agents: Agent[], { manager }: { manager?: boolean }): Record<string, string> {
   const ofEngines = agents.map((agent) => baseEnvironment(engineNamed(agent.spec.engine).secrets?.(agent).variables));
@@ -46,10 +50,14 @@ export function throughLoginShell(command: string, settingsFile: string): [strin
   // An executable needs this one before it can read anything.
   const { AGENTKIT_HOME: home } = process.env;
   const unpacking = home ? ['/bin/sh', '-c', 'AGENTKIT_HOME=$0 exec "$@"', resolve(home)] : [];
-  const words = [...unpacking, ...ownCommand(), 'service', command, settingsFile];
+  const words = [...unpacking, ...lastingCommand(), 'service', command, settingsFile];
   // Quotes and backslashes stand outside the quotes, which is the one way that fish reads as sh does.
   const line = words.map((word) => `'${word.replace(/['\\]/g, "'\\$&'")}'`).join(' ');
   return [process.env.SHELL || userInfo().shell || '/bin/sh', '-l', '-c', `exec ${line}`];
+}
+
+function lastingCommand(): string[] {
+  return process.env.AGENTKIT_EXECUTABLE ? ownCommand() : ['/bin/sh', '-c', OR_SUCCESSORS, ...ownCommand()];
 }
 
 /** The service starts in another folder than this one. */

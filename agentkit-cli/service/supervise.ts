@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { spawnGuarded } from '../../client/os/guarded-process.ts';
 import { readJson } from '../../client/os/json-file.ts';
 import { UserError } from '../../domain/errors.ts';
-import { ownCommand } from '../own-command.ts';
+import { ownCommand, withOwnName } from '../own-command.ts';
 import { stopRequested } from '../stop-signal.ts';
 import { ENDED, ServiceLog } from './log.ts';
 import { environmentOf, type Settings } from './settings.ts';
@@ -23,7 +23,9 @@ export async function supervise(settingsFile: string): Promise<void> {
   // `serve` refuses a path that leads nowhere, which would keep the Inbox and all its other agents down.
   const gone = settings.args[0] === 'serve' ? settings.agents.filter((file) => !existsSync(file)) : [];
   for (const file of gone)
-    await log.write(`[service] ${file} is gone, and is left out. Run "agentkit service install --manager" again.`);
+    await log.write(
+      withOwnName(`[service] ${file} is gone, and is left out. Run "agentkit service install --manager" again.`),
+    );
   const args = settings.args.filter((word) => !gone.includes(word));
   const child = spawnGuarded('/bin/sh', ['-c', 'exec "$@" 2>&1', 'sh', ...ownCommand(), ...args], {
     cwd: settings.folder,

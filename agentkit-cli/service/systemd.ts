@@ -47,8 +47,9 @@ ExecStart=${command.map(quoted).join(' ')}
 Restart=always
 RestartSec=${RESTART_AFTER_SECONDS}
 TimeoutStopSec=${STOP_WITHIN_SECONDS}
-# agentkit ends its own engines and tools. The embedded Temporal server that it started may be serving other agents.
-KillMode=process
+# agentkit ends its own engines and tools, and systemd then kills what is left, such as the login shell's jobs.
+# If that includes an embedded Temporal server which other agents use, they start it again.
+KillMode=mixed
 # One tool that runs out of memory must not stop the agent.
 OOMPolicy=continue
 

@@ -12,6 +12,7 @@ import { userName } from '../owner.ts';
 import { environmentOf, type Settings, throughLoginShell } from './settings.ts';
 
 const PATIENCE_MS = 180_000;
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export interface Trial {
   /** The kept variables that the login shell sets in the same way. */
@@ -24,6 +25,12 @@ export interface Trial {
 export async function tryOut(settings: Settings, draftFile: string): Promise<Trial> {
   const [shell, ...args] = throughLoginShell('inspect', draftFile);
   const user = userName();
+  // The draft holds secrets, and a signal would skip `finally`.
+  const interrupted = (signal: NodeJS.Signals): void => {
+    rmSync(draftFile, { force: true });
+    process.kill(process.pid, signal);
+  };
+  for (const signal of ENDING_SIGNALS) process.once(signal, interrupted);
   writeJson(draftFile, settings, { durable: false });
   // Guarded, so that a job which the profile leaves in the background is neither waited for nor left behind.
   const login = spawnGuarded(shell, args, {
@@ -45,6 +52,7 @@ export async function tryOut(settings: Settings, draftFile: string): Promise<Tri
   } finally {
     clearTimeout(patience);
     rmSync(draftFile, { force: true });
+    for (const signal of ENDING_SIGNALS) process.off(signal, interrupted);
   }
 }
 

@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { createPolicy, type Policy } from '../../domain/policy/policy.ts';
 import { isBuildSession } from '../builder/places.ts';
+import { unpackedFolders, unpackedNotesFolder } from '../executable-folders.ts';
 import { privateFolder } from '../home.ts';
-import { executableStateFolders, packagedPrograms } from '../packaged.ts';
+import { isWithin } from '../os/folders.ts';
+import { packagedPath, packagedPrograms } from '../packaged.ts';
 import type { Agent } from './load.ts';
 import { realPath } from './real-path.ts';
 
@@ -23,7 +26,8 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
       privateFolder(),
       // The user's usual home too, for an agent that has one of its own.
       privateFolder({}),
-      ...executableStateFolders(),
+      ...unpackedFolders().flatMap((folder) => privateFilesOfExecutable(folder, workdir)),
+      ...[unpackedNotesFolder()].filter(existsSync),
       // A build session works in another agent's folder.
       ...(isBuildSession(agent) ? ['.env', '.git', ...SERVICE_LOGS].map((name) => join(workdir, name)) : []),
       ...alsoHidden,
@@ -36,6 +40,15 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
   });
 }
 
-export function privateFilesOf({ folder, stateFolder }: Agent): string[] {
+export function privateFilesOf({ folder, stateFolder }: Pick<Agent, 'folder' | 'stateFolder'>): string[] {
   return [stateFolder, ...['.env', ...SERVICE_LOGS].map((name) => join(folder, name))];
+}
+
+function privateFilesOfExecutable(folder: string, workdir: string): string[] {
+  const home = packagedPath(folder, 'home');
+  // The agents that an executable builds work inside its home.
+  const stateFolder = isWithin(realPath(workdir), realPath(home))
+    ? privateFolder({ AGENTMGR_HOME: home })
+    : packagedPath(folder);
+  return privateFilesOf({ folder, stateFolder });
 }
