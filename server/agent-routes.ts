@@ -11,12 +11,12 @@ import { NotFoundError } from '../domain/errors.ts';
 import { RUN_STATUSES } from '../domain/run/listing.ts';
 import { identityOf } from './access.ts';
 import { grantRoutes } from './grant-routes.ts';
-import { newRoutes } from './routes.ts';
+import { newRoutes, pageSize } from './routes.ts';
 import { runRoutes } from './run-routes.ts';
 
 const EVERY_AGENT = '-';
 
-const limitQuery = z.object({ limit: z.coerce.number().int().min(1).max(500).default(50) });
+const limitQuery = z.object({ limit: pageSize });
 const pageQuery = limitQuery.extend({ q: z.string().max(500).optional() });
 const historyQuery = pageQuery.extend({
   status: z.enum(RUN_STATUSES).optional(),

@@ -8,19 +8,18 @@ import { agentRoutes } from './agent-routes.ts';
 import { cardRoutes } from './card-routes.ts';
 import type { Metrics } from './metrics.ts';
 import { pageRoutes } from './pages.ts';
-import { signInRoutes } from './sign-in.ts';
+import { type NewLink, signInRoutes } from './sign-in.ts';
 import { temporalUiRoutes } from './temporal-ui.ts';
 
 export interface AppOptions extends OwnerOptions {
   /** The address that it listens on. */
   host: string;
   metrics: Metrics;
-  log: Log;
 }
 
 export interface App {
   app: Express;
-  newSignInPath(): string;
+  newSignInPath: NewLink;
 }
 
 interface OwnerOptions {
@@ -28,6 +27,7 @@ interface OwnerOptions {
   inbox: Inbox;
   client: Client;
   temporal: Temporal;
+  log: Log;
 }
 
 export function newApp(): Express {
@@ -39,15 +39,15 @@ export function newApp(): Express {
 }
 
 /** The pages and all that they call, which an agent's own server and the manager have in common. */
-export function ownerRoutes({ directory, inbox, client, temporal }: OwnerOptions): {
+export function ownerRoutes({ directory, inbox, client, temporal, log }: OwnerOptions): {
   router: Router;
-  newSignInPath(): string;
+  newSignInPath: NewLink;
 } {
   const signIn = signInRoutes();
   const router = Router().use(
     signIn.router,
     pageRoutes(),
-    cardRoutes(inbox, client),
+    cardRoutes(inbox, client, log),
     agentRoutes(directory, inbox),
     temporalUiRoutes(temporal),
   );

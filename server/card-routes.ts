@@ -3,14 +3,14 @@ import type { Router } from 'express';
 import pMap from 'p-map';
 import * as z from 'zod';
 import { readAttachment } from '../client/cards/attachments.ts';
-import { AlreadySettledError } from '../client/cards/cards.ts';
 import type { Inbox } from '../client/cards/inbox.ts';
 import { writtenAnswer } from '../domain/cards/answer.ts';
 import { CARD_STATUSES, CARD_TYPES } from '../domain/cards/card.ts';
+import type { Log } from '../worker/log.ts';
 import { senderOf } from './access.ts';
-import { explain } from './errors.ts';
+import { failureOf } from './errors.ts';
 import { streamEvents, whileConnected } from './event-stream.ts';
-import { newRoutes } from './routes.ts';
+import { newRoutes, pageSize } from './routes.ts';
 
 const ANSWERS_AT_ONCE = 8;
 
@@ -25,13 +25,13 @@ const filterQuery = z.object({
 });
 const listQuery = filterQuery.extend({
   status: z.enum([...CARD_STATUSES, 'all']).optional(),
-  limit: z.coerce.number().int().min(1).max(500).default(50),
+  limit: pageSize,
   cursor: z.string().optional(),
 });
 const bulkBody = z.strictObject({ answers: z.array(writtenAnswer.extend({ id: z.string() })).max(500) });
 
 /** The Inbox of the whole namespace, for its owner. */
-export function cardRoutes(inbox: Inbox, client: Client): Router {
+export function cardRoutes(inbox: Inbox, client: Client, log: Log): Router {
   const { cards } = inbox;
   const routes = newRoutes('owner');
 
@@ -80,8 +80,7 @@ export function cardRoutes(inbox: Inbox, client: Client): Router {
         try {
           return { id, status: 200, ...(await cards.answer(id, answer, senderOf(request, response))) };
         } catch (failure) {
-          const [status, error] = explain(failure as Error);
-          return { id, status, error, card: failure instanceof AlreadySettledError ? failure.card : undefined };
+          return { id, ...failureOf(failure as Error, request, log) };
         }
       };
       return { results: await pMap(answers, answerOne, { concurrency: ANSWERS_AT_ONCE }) };

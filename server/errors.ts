@@ -1,4 +1,4 @@
-import type { ErrorRequestHandler, RequestHandler } from 'express';
+import type { ErrorRequestHandler, Request, RequestHandler } from 'express';
 import { AlreadySettledError } from '../client/cards/cards.ts';
 import {
   BacklogFullError,
@@ -27,13 +27,17 @@ export const noSuchRoute: RequestHandler = (request) => {
 export function errorsAsJson(log: Log): ErrorRequestHandler {
   return (error, request, response, _next) => {
     if (response.headersSent || request.socket.destroyed) return void response.end();
-    const [status, message] = explain(error);
-    if (status >= 500) log.warn(`${request.method} ${request.path} failed: ${messageOf(error)}`);
+    const { status, ...body } = failureOf(error, request, log);
     if (status === 429) response.set('Retry-After', '60');
-    response
-      .status(status)
-      .json({ error: message, card: error instanceof AlreadySettledError ? error.card : undefined });
+    response.status(status).json(body);
   };
+}
+
+/** What the caller is told. A fault of ours goes to the log instead. */
+export function failureOf(error: Error, request: Request, log: Log): { status: number; error: string; card?: object } {
+  const [status, message] = explain(error);
+  if (status >= 500) log.warn(`${request.method} ${request.path} failed: ${messageOf(error)}`);
+  return { status, error: message, card: error instanceof AlreadySettledError ? error.card : undefined };
 }
 
 export function explain(

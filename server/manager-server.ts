@@ -12,8 +12,7 @@ import { type App, type AppOptions, newApp, ownerRoutes } from './app.ts';
 import { builderRoutes } from './builder-routes.ts';
 import { errorsAsJson, noSuchRoute } from './errors.ts';
 import { healthRoutes } from './health-routes.ts';
-import type { Address } from './listen.ts';
-import { type Listener, listen } from './listen.ts';
+import { type Address, type Listener, listen } from './listen.ts';
 import { Metrics } from './metrics.ts';
 import { connectRoutes } from './remote/connect-routes.ts';
 import { type Remote, type RemoteOptions, serveRemotely } from './remote/remote.ts';
@@ -30,7 +29,7 @@ export interface ManagerOptions {
 export interface Manager extends Listener {
   signInUrl: string;
   builder: Builder;
-  newSignInPath(): string;
+  newPhonePath(): string;
   remote: Remote | undefined;
   /** Counts an agent of this process in the metrics, and stands in as its page until it has its own. */
   welcome(resident: Resident, defer: Defer): void;
@@ -56,7 +55,7 @@ export async function serveManager({ directory, address, client, temporal, log }
     url: listener.url,
     builder,
     remote,
-    newSignInPath,
+    newPhonePath: () => newSignInPath({ forPhone: true }),
     close() {
       listener.close();
       remote?.close();

@@ -24,7 +24,10 @@ export function reportRoutes(reports: Reports, cards: Cards): Router {
       role: 'reporter',
       body: checkIn,
       gives: '`{ok, decisions, extended}`.',
-      otherwise: { 409: 'The key belongs to another token, or another live folder.' },
+      otherwise: {
+        409: 'The key belongs to another token, or another live folder.',
+        429: 'Too many check-ins in this minute.',
+      },
     },
     async ({ body, response }) => ({ ok: true, ...(await reports.hear(body, identityOf(response).name)) }),
   );

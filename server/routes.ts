@@ -1,5 +1,5 @@
 import { type Request, type RequestHandler, type Response, Router } from 'express';
-import type * as z from 'zod';
+import * as z from 'zod';
 import { parse } from '../domain/validate.ts';
 import { allow, allowViewer } from './access.ts';
 import { jsonBody } from './body.ts';
@@ -58,6 +58,9 @@ type AddRoute = <Path extends string, Query, Body, Gives extends Answer>(
   declaration: Declaration<Query, Body, Gives>,
   handle: (call: Call<ParamsOf<Path>, Query, Body>) => NoInfer<Result<Gives> | Promise<Result<Gives>>>,
 ) => void;
+
+/** The `limit` of every list. */
+export const pageSize = z.coerce.number().int().min(1).max(500).default(50);
 
 /** By the handler that Express holds. */
 export const declarations = new WeakMap<object, Declaration & { role: Access }>();

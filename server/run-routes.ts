@@ -9,8 +9,10 @@ import type { Run, RunRequest } from '../domain/run/events.ts';
 import { endOf, type RunHistory } from '../domain/run/summary.ts';
 import { parse } from '../domain/validate.ts';
 import { callerOf, identityOf } from './access.ts';
+import { jsonTextOf } from './body.ts';
 import { type EventSource, streamEvents, whileConnected } from './event-stream.ts';
-import { type Call, newRoutes } from './routes.ts';
+import { memberJson } from './exact-json.ts';
+import { type Call, newRoutes, pageSize } from './routes.ts';
 
 const CONVERSATION_CHARACTERS = 80;
 
@@ -23,7 +25,7 @@ const runBody = z
   .refine((body) => 'input' in body || Object.keys(body).length === 0, 'Send the input as {"input": "…"}.');
 const startQuery = z.object({ wait: z.stringbool().default(true).describe('true (the default) or false') });
 const listQuery = z.object({
-  limit: z.coerce.number().int().min(1).max(500).default(50),
+  limit: pageSize,
   cursor: z.coerce.number().int().min(0).optional(),
 });
 const eventPosition = z.coerce.number('Last-Event-ID and "after" take the id of an event').int().min(0).default(0);
@@ -61,7 +63,7 @@ export function runRoutes(
 
   routes.post(`${base}/runs`, { summary: 'Start a run', body: runBody, ...starting }, (call) => {
     const input = call.body.input ?? '';
-    const text = typeof input === 'string' ? input : JSON.stringify(input);
+    const text = typeof input === 'string' ? input : memberJson(jsonTextOf(call.request), 'input');
     return start(call, { input: text, source: 'api', conversation: null });
   });
 

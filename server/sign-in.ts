@@ -12,27 +12,30 @@ const LINK_VALID_MS = 15 * 60 * 1000;
 const COOKIE_KEPT_MS = 365 * 24 * 60 * 60 * 1000;
 const MADE_BY_LINK = /^browser-[0-9a-f]{6}$/;
 
+export type NewLink = (options?: { forPhone: boolean }) => string;
+
 const pastedToken = z.object({ token: z.string('give the token as text').trim() });
 
 /**
  * Signs a browser in, by a pasted owner token or by a link whose path `newLink` gives.
- * A link works once and briefly, because it is printed and so ends up in logs.
+ * A link works once and briefly, because it is printed and so ends up in logs. Only a phone's works on the remote port.
  */
-export function signInRoutes(): { newLink(): string; router: Router } {
-  const validUntil = new Map<string, number>();
-  const newLink = (): string => {
+export function signInRoutes(): { newLink: NewLink; router: Router } {
+  const links = new Map<string, { validUntil: number; forPhone: boolean }>();
+  const newLink: NewLink = ({ forPhone } = { forPhone: false }) => {
     const code = randomBytes(24).toString('base64url');
-    validUntil.set(digest(code), Date.now() + LINK_VALID_MS);
+    links.set(digest(code), { validUntil: Date.now() + LINK_VALID_MS, forPhone });
     return `/sign-in?code=${code}`;
   };
   const routes = newRoutes('owner');
 
   routes.router.get('/sign-in', (request, response, next) => {
-    if (Date.now() > (validUntil.get(digest(request.query.code)) ?? 0)) {
+    const link = links.get(digest(request.query.code));
+    if (!link || Date.now() > link.validUntil || (request.secure && !link.forPhone)) {
       if (request.accepts('json', 'html') === 'html') return sendApp(request, response.status(401), next);
       throw new HttpError(401, 'This sign-in link has been used or has expired. Start the agent again for a new one.');
     }
-    validUntil.delete(digest(request.query.code));
+    links.delete(digest(request.query.code));
     const token = createToken({ name: `browser-${randomBytes(3).toString('hex')}`, role: 'owner' });
     // The page keeps it in storage that only this port can read. A fragment is sent to no server.
     keepViewKey(response, token).redirect(`/#token=${token}`);

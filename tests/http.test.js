@@ -31,6 +31,13 @@ test("answers in the original's shapes, and pages its list", async () => {
   const last = await server.get(/<(.*)>; rel="next"/.exec(page.headers.get('link'))[1]);
   expect([last.body.map(({ input }) => input), last.headers.get('link')]).toEqual([['one'], null]);
   expect((await server.get(`/api/runs/${run.body.id}`)).body).toEqual(agent.log(run.body.id));
+
+  const sent = '\uFEFF{"n": 1, "input": { "id": 9007199254740993, "2": [-1.50e3, null], "input": "n1 \\u00e9\\"" }}';
+  for (const charset of ['utf-8', 'utf-16le']) {
+    const headers = { 'content-type': `application/json; charset=${charset}` };
+    const { body } = await server.request('/api/runs', { method: 'POST', headers, body: Buffer.from(sent, charset) });
+    expect(agent.log(body.id)[0].input).toBe('{"id":9007199254740993,"2":[-1.50e3,null],"input":"n1 é\\""}');
+  }
 });
 
 test('errors are JSON, name their cause and start nothing', async () => {

@@ -1,16 +1,24 @@
-import { writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { generate } from 'selfsigned';
+import { loadAgent } from '../client/agent/load.ts';
+import { describeAttachment, storeAttachment } from '../client/cards/attachments.ts';
 import { Inbox } from '../client/cards/inbox.ts';
+import { RunStore } from '../client/runs/store.ts';
 import { approvalDraft } from '../domain/cards/call-cards.ts';
 import { CARD_WORKFLOW, cardWorkflowOptions } from '../domain/cards/card.ts';
 import { parseCardReport } from '../domain/report/reported-card.ts';
 import { until } from '../harness/until.ts';
 import { readCertificate } from '../server/remote/certificate.ts';
 import { CardRelay } from '../worker/report/card-relay.ts';
+import { Reporter } from '../worker/report/reporter.ts';
+import { UnsentRuns } from '../worker/report/unsent-runs.ts';
 import { pending } from './support/agents.js';
 import { PHONE, seriousViolations, useBrowser } from './support/browser.js';
-import { overHttps, useManager } from './support/reporting.js';
+import { eventually, logEndedRuns, overHttps, useManager } from './support/reporting.js';
 
 const t = useManager();
 const browser = useBrowser(t);
@@ -44,6 +52,39 @@ async function reporter(name, about = {}) {
   const agent = { name, title: name, engine: 'claude', triggers: [], host: 'box', pid: 1, version: null, ...about };
   const checkIn = (body) => t.manager.post('/api/agentkit/report', { agent, current: null, ...body }, bearer(token));
   return { name: `${name}@box`, token, checkIn, first: await checkIn() };
+}
+
+const PLAIN = { type: 'info', priority: 'low', title: 'Hi', description: '', actions: [{ id: 'ok', label: 'OK' }] };
+
+async function raiseCard(agent, id, draft) {
+  const card = { ...draft, id, agent, role: '', createdAt: new Date().toISOString() };
+  await (await t.temporal()).workflow.start(CARD_WORKFLOW, cardWorkflowOptions(card));
+}
+
+/** An agent's side in this process. The manager is a loopback server that gives `answer`'s status and body. */
+async function reportingTo(answer, agent, secrets = {}) {
+  const server = createServer(async (request, response) => {
+    const isFile = request.url.includes('/attachments/');
+    const { status, body } = await answer(
+      isFile ? await once(request.resume(), 'end').then(() => {}) : await json(request),
+    );
+    response.writeHead(status, { connection: 'close' }).end(JSON.stringify(body));
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  const current = { ...loadAgent(agent.folder), secrets };
+  const warnings = [];
+  const side = new Reporter(
+    { url: `http://127.0.0.1:${server.address().port}`, token: 'made-up' },
+    {
+      live: { current },
+      store: new RunStore(current.stateFolder),
+      client: await t.temporal(),
+      backlog: () => ({ working: [], waiting: 0, queued: 0 }),
+      log: { warn: (line) => warnings.push(line) },
+    },
+  );
+  const { signal } = new AbortController();
+  return { warnings, checkIn: () => side.checkIn(true, signal), sendFiles: () => side.sendFiles(signal) };
 }
 
 test('a client that speaks only the original’s shape is listed, counted once, and given its decisions', async () => {
@@ -161,17 +202,13 @@ test('an agent gets past an edit that it cannot check, a huge answer, and a card
   const client = await t.temporal();
   const inbox = new Inbox(client);
   const relay = new CardRelay('relayed', inbox, t.sandbox.folder);
-  const raise = (id, draft) => {
-    const card = { ...draft, id, agent: 'relayed', role: '', createdAt: new Date().toISOString() };
-    return client.workflow.start(CARD_WORKFLOW, cardWorkflowOptions(card));
-  };
+  const raise = (id, draft) => raiseCard('relayed', id, draft);
   const lookUntil = (holds) => until(() => relay.look().then((news) => holds(news) && news));
-  const plain = { type: 'info', priority: 'low', title: 'Hi', description: '', actions: [{ id: 'ok', label: 'OK' }] };
-  await raise('note', plain);
+  await raise('note', PLAIN);
   expect((await lookUntil(({ all }) => all.length === 1)).isWaiting).toBe(true);
 
   const names = Array.from({ length: 30 }, (_, number) => `field${number}`);
-  await raise('form', { ...plain, inputs: names.map((name) => ({ name, label: name, type: 'text' })) });
+  await raise('form', { ...PLAIN, inputs: names.map((name) => ({ name, label: name, type: 'text' })) });
   const inPython = { properties: { to: { type: 'string', pattern: '(?P<name>a)' } } };
   await raise('edited', approvalDraft({ tool: 'send', input: { to: 'a' } }, [], inPython));
   await relay.decide(await lookUntil(({ all }) => all.length === 3), [
@@ -190,9 +227,106 @@ test('an agent gets past an edit that it cannot check, a huge answer, and a card
   });
 });
 
+test('a card that still waits is offered again if the manager has closed its copy', async () => {
+  const relay = new CardRelay('reopened', new Inbox(await t.temporal()), join(t.sandbox.folder, 'reopened'));
+  const { AGENTKIT_REPORT_TOKEN: token } = await t.variables();
+  const checkIn = async (more) => {
+    const body = {
+      agent: { name: 'reopened', host: 'box' },
+      extended: { ...EXTENDED, now: Date.now(), cards: [], ...more },
+    };
+    return (await t.manager.post('/api/agentkit/report', body, bearer(token))).body.extended;
+  };
+  const tell = async () => {
+    const news = await relay.look();
+    const cards = await relay.reportsOf(news.changed);
+    const { missing, closed } = await checkIn({ waiting: [...news.waiting.keys()], cards });
+    relay.acknowledge(
+      news,
+      cards.map((report, index) => [news.changed[index], report]),
+      missing,
+    );
+    relay.reopen(news, closed);
+    return (await t.manager.get('/api/cards?status=pending&agent=reopened@box')).body.cards;
+  };
+  await raiseCard('reopened', 'kept', PLAIN);
+  const first = await eventually(async () => (await tell())[0]);
+  await checkIn({ waiting: [] });
+  expect((await t.card(first)).status).toBe('dismissed');
+  const second = await eventually(async () => (await tell()).find(({ id }) => id !== first.id));
+  expect(await t.card(second)).toMatchObject({ id: `${first.id}_1`, status: 'pending' });
+});
+
+test('an agent that has lost its place sends its runs again, and only new ones are counted', async () => {
+  const { AGENTKIT_REPORT_TOKEN: token } = await t.variables();
+  const start = Date.now() - 60_000;
+  const runs = Array.from({ length: 551 }, (_, number) => run(`r${number}`, { at: start + number }));
+  const send = (instance, from, to) => {
+    const extended = { ...EXTENDED, instance, now: Date.now(), online: false, cards: [] };
+    const body = { agent: { name: 'forgetful', host: 'box' }, runs: runs.slice(from, to), extended };
+    return t.manager.post('/api/agentkit/report', body, bearer(token));
+  };
+  for (let from = 0; from < 550; from += 50) await send('one', from, from + 50);
+  await send('two', 0, 50);
+  await send('two', 510, 551);
+  expect((await t.manager.get('/api/agentkit/agents/forgetful@box')).body.totals.runs).toBe(551);
+});
+
+test('after the index of runs is rebuilt, no run is skipped or sent again', async () => {
+  const agent = t.agent({});
+  const state = agent.path('.agentkit');
+  const unsent = () => new UnsentRuns(new RunStore(state), join(state, 'report'));
+  await logEndedRuns(agent, 5);
+  const before = unsent();
+  before.acknowledge(before.next());
+  const store = new RunStore(state);
+  const later = { t: new Date(Date.now() + 60_000).toISOString(), source: 'cli', conversation: null };
+  await store.append('later', { ...later, type: 'start', input: 'x' }, { durable: false });
+  await store.append('later', { ...later, type: 'end', status: 'done', result: 'ok' }, { durable: false });
+  for (const file of ['runs.index', 'runs/earlier-0.jsonl', 'runs/earlier-1.jsonl']) rmSync(join(state, file));
+  const after = unsent();
+  const runs = after.next();
+  expect(runs.map(({ id }) => id)).toEqual(['later']);
+  after.acknowledge(runs);
+  expect(unsent().next()).toEqual([]);
+});
+
+test('a secret that equals the agent’s name is masked everywhere but in that name', async () => {
+  const heard = [];
+  const answer = (body) => heard.push(body) && { status: 200, body: { ok: true } };
+  const agent = t.agent({ name: 'billing-bot', description: 'Signs in as billing-bot.' });
+  await (await reportingTo(answer, agent, { DB_USER: 'billing-bot' })).checkIn();
+  expect(heard[0].agent).toMatchObject({ name: 'billing-bot', description: expect.stringMatching(/as \$\{DB_USER\}/) });
+});
+
+test('an attachment is not sent over and over once the allowance is spent', async () => {
+  const agent = t.agent({});
+  const content = Buffer.from('figures');
+  await storeAttachment(await t.temporal(), 'with-file', 0, content);
+  await raiseCard(agent.name, 'with-file', { ...PLAIN, attachments: [describeAttachment('a.txt', content)] });
+  let uploads = 0;
+  const side = await reportingTo((checkIn) => {
+    if (checkIn) return { status: 200, body: { extended: { key: 'a@box' } } };
+    uploads++;
+    return { status: 429, body: { error: 'Spent.' } };
+  }, agent);
+  await eventually(() =>
+    side
+      .checkIn()
+      .then(side.sendFiles)
+      .then(() => uploads),
+  );
+  await side.sendFiles();
+  expect([uploads, side.warnings]).toEqual([1, [expect.stringMatching(/again in an hour.*Spent/)]]);
+});
+
 test('remote access checks Host and Origin, signs a phone in once, and never shows the way to connect', async () => {
   const { AGENTKIT_REPORT_URL: url, AGENTKIT_REPORT_CERT: cert } = await t.variables();
-  const link = /from a phone: (\S+)\n[\s█▀▄]{500}/.exec(t.manager.stderr)[1];
+  // What a log holds lets nobody in from the network.
+  const logged = t.manager.stderr.match(/\/sign-in\S+/g);
+  expect([logged.length, (await overHttps(url + logged[0])).status]).toEqual([1, 401]);
+  expect(t.manager.stderr).not.toMatch(/[█▀▄]/);
+  const [link] = (await t.manager.post('/api/agentkit/connect/phone')).body.links;
   const signedIn = await overHttps(link);
   expect(signedIn).toMatchObject({ status: 302, fingerprint256: cert });
   expect(signedIn.headers['set-cookie'][0]).toMatch(/HttpOnly; Secure; SameSite=Strict/);
@@ -234,7 +368,7 @@ test('the pages show who reports in, an answer that is on its way, and how to co
 
   await page.goto(`/inbox/${card.id}?tab=all`);
   await page.getByRole('article').getByRole('button', { name: 'Approve', exact: true }).click();
-  await until(async () => (await far.checkIn(body)).body.decisions.length === 1);
+  await eventually(async () => (await far.checkIn(body)).body.decisions.length === 1);
   await page.goto(`/inbox/${card.id}?tab=all`);
   await page.getByText('Sending to paged@box').waitFor();
   await far.checkIn({ pending: [] });

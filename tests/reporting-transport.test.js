@@ -1,8 +1,10 @@
 import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:tls';
+import { jest } from '@jest/globals';
 import { generate } from 'selfsigned';
 import { reportFindings } from '../agentkit-cli/doctor/report.ts';
+import { announceRemote } from '../agentkit-cli/remote-access.ts';
 import { Allowance } from '../client/report/allowance.ts';
 import { post, settingsProblem } from '../worker/report/transport.ts';
 
@@ -78,4 +80,30 @@ test('a token that has sent its allowance for the day is refused, and no other i
   allowance.spend('loud', 2 * 1024 ** 3);
   expect(() => allowance.spend('loud', 1)).toThrow(/"loud" has sent its 2 GB/);
   expect(() => allowance.spend('quiet', 1)).not.toThrow();
+});
+
+test('check-ins are limited for each agent and each token, a minute at a time', () => {
+  const allowance = new Allowance();
+  const flood = (key) => {
+    for (let count = 0; count < 600; count++) allowance.countCheckIn('loud', key, 0);
+  };
+  flood('first@box');
+  expect(() => allowance.countCheckIn('loud', 'first@box', 0)).toThrow(/Too many check-ins/);
+  for (let number = 1; number < 10; number++) flood(`agent-${number}@box`);
+  expect(() => allowance.countCheckIn('loud', 'new@box', 0)).toThrow(/Too many check-ins/);
+  expect(() => allowance.countCheckIn('quiet', 'first@box', 0)).not.toThrow();
+  expect(() => allowance.countCheckIn('loud', 'first@box', 60_000)).not.toThrow();
+});
+
+test('a terminal gets the link for a phone, and its QR code', async () => {
+  const { isTTY } = process.stderr;
+  const shown = [];
+  const write = jest.spyOn(process.stderr, 'write').mockImplementation((text) => shown.push(text));
+  const manager = { remote: { urls: () => ['https://127.0.0.1:1'] }, newPhonePath: () => '/sign-in?code=c' };
+  process.stderr.isTTY = true;
+  await announceRemote(manager, { info: (line) => shown.push(line) }, {}).finally(() => {
+    process.stderr.isTTY = isTTY;
+    write.mockRestore();
+  });
+  expect(shown.join('\n')).toMatch(/from a phone: https:\S+code=c\n.*[█▀▄]/);
 });

@@ -38,6 +38,7 @@ test('JSON, form and text bodies are stored before they are acknowledged', async
     ['text/plain; charset=iso-8859-1', Buffer.from('café\n', 'latin1'), 'café\n'],
     [`${FORM}; charset=ISO-8859-1`, 'b=caf%E9+noir', '{"b":"café noir"}'],
     ['Application/JSON; charset=utf-16', Buffer.from('\uFEFF{"a": "é"}', 'utf16le'), '{"a":"é"}'],
+    [MULTIPART, `${part('name="é"', '\uFFFD')}--b--\r\n`, '{"é":"\uFFFD"}'],
     ['application/json', gzipSync('{"a": "é"}'), '{"a":"é"}', 'gzip'],
     [
       MULTIPART,
@@ -77,6 +78,12 @@ test('a bad signature gives 401, an oversized body 413 and broken JSON 400, and 
     ['{}', { 'content-encoding': 'zip' }, 415, /Use gzip, deflate or br/],
     ['{}', { 'content-type': 'text/plain; charset=ansi' }, 415, /Send it as UTF-8/],
     ['a=b', { 'content-type': MULTIPART }, 400, /Check the boundary/],
+    [
+      Buffer.from(`${part('name="a"', 'café')}--b--\r\n`, 'latin1'),
+      { 'content-type': MULTIPART },
+      400,
+      /not UTF-8 text/,
+    ],
   ]) {
     const answer = await send('/in', body, { ...signed(body), ...headers });
     expect(answer).toEqual({ status, body: { error: expect.stringMatching(cause) } });

@@ -13,10 +13,10 @@ import { Allowance } from './allowance.ts';
 import { decisionsFor } from './decisions.ts';
 import { Mirrors } from './mirrors.ts';
 import { ReportRecords } from './records.ts';
-import { lastDays, NO_RUNS, tally } from './tally.ts';
+import { lastDays, lastEnd, NO_RUNS, tally } from './tally.ts';
 
 const AT_ONCE = { concurrency: 4 };
-const NOTHING_TO_SAY = { sameTemporal: false, key: '', missing: [], refused: [], askAgain: [] };
+const NOTHING_TO_SAY = { sameTemporal: false, key: '', missing: [], closed: [], refused: [], askAgain: [] };
 
 /** The manager's side of reporting in. All that it hears is in its Temporal before it replies. */
 export class Reports {
@@ -34,9 +34,10 @@ export class Reports {
 
   /** `reporter` is the name of the sender's token. */
   async hear(checkIn: CheckIn, reporter: string): Promise<CheckInReply> {
+    const key = `${checkIn.agent.name}@${checkIn.agent.host}`;
+    this.allowance.countCheckIn(reporter, key);
     if (checkIn.extended && checkIn.extended.temporal === (await temporalIdentity(this.client)))
       return { decisions: [], extended: { ...NOTHING_TO_SAY, sameTemporal: true } };
-    const key = `${checkIn.agent.name}@${checkIn.agent.host}`;
     return this.inTurn(key, () => this.take(key, checkIn, reporter));
   }
 
@@ -106,7 +107,7 @@ export class Reports {
     // A program may number its approvals afresh after a restart, and a yes to the old call must not let the new one run.
     for (const report of extended ? [] : reports)
       if (await mirrors.reusesId(report)) await this.closeCards(before, [report.card.id]);
-    const { decisions, missing } = await decisionsFor([...waiting], mirrors);
+    const { decisions, missing, closed } = await decisionsFor([...waiting], mirrors);
     const sent = [...waiting].filter((id) => before.sent.includes(id) || decisions.some((one) => one.id === id));
     const lastSeen = new Date().toISOString();
     const heard = { agent, current, state, lastSeen, waiting: [...named], sent, ...tally(before, checkIn.runs) };
@@ -130,7 +131,7 @@ export class Reports {
     const url = this.remoteUrl();
     const page = url && `${url}/from/${before.prefix}`;
     const unseen = missing.filter((id) => !reports.some(({ card }) => card.id === id));
-    return { decisions, extended: { sameTemporal: false, key, page, missing: unseen, refused, askAgain } };
+    return { decisions, extended: { sameTemporal: false, key, page, missing: unseen, closed, refused, askAgain } };
   }
 
   /** The record to add to, if this sender may speak for the key. */
@@ -140,9 +141,10 @@ export class Reports {
         `${key} reports with another token. Use that one, or have the owner forget ${key} on the manager's Agents page.`,
       );
     }
-    if (known && known.state?.instance !== checkIn.extended?.instance && isOnline(known))
+    if (known && known.state?.instance === checkIn.extended?.instance) return known;
+    if (known && isOnline(known))
       throw new ConflictError(`Another folder is reporting as ${key}. Stop it, or rename one of the two.`);
-    if (known) return known;
+    if (known) return checkIn.extended ? { ...known, countedUntil: lastEnd(known, checkIn.extended.now) } : known;
     const others = (await this.records.list()).filter((record) => record.reporter === reporter);
     if (others.length >= REPORT_LIMITS.agentsPerToken) {
       throw new ConflictError(

@@ -14,14 +14,14 @@ type Tally = Pick<ReportRecord, 'runs' | 'counted' | 'totals' | 'days'>;
 export const NO_RUNS: Tally = { runs: [], counted: [], totals: { runs: 0, failed: 0, costUsd: 0 }, days: [] };
 
 /** Adds the runs that have not been counted yet. */
-export function tally(before: Tally, reported: ReportedRun[]): Tally {
+export function tally(before: Tally & Pick<ReportRecord, 'countedUntil'>, reported: ReportedRun[]): Tally {
   const counted = new Set(before.counted);
   const totals = { ...before.totals };
   const runs = [...before.runs];
   const days = lastDays(before.days);
   for (const run of reported) {
     const mark = digest(run.id).slice(0, 12);
-    if (counted.has(mark)) continue;
+    if (counted.has(mark) || run.at <= (before.countedUntil ?? '')) continue;
     counted.add(mark);
     runs.push(run);
     const failures = Number(run.status === 'failed' || run.status === 'partial');
@@ -36,6 +36,11 @@ export function tally(before: Tally, reported: ReportedRun[]): Tally {
   }
   runs.sort((a, b) => b.at.localeCompare(a.at));
   return { runs: runs.slice(0, RUNS_SHOWN), counted: [...counted].slice(-RUNS_REMEMBERED), totals, days };
+}
+
+/** When the latest counted run ended, but never after the agent's `now`: its clock may have been wrong then. */
+export function lastEnd({ runs: [latest] }: Tally, now: string): string | undefined {
+  return latest && (latest.at < now ? latest.at : now);
 }
 
 /** The days up to the manager's today, whenever the agent last checked in. */

@@ -13,6 +13,8 @@ export const REPORT_LIMITS = {
   cards: 20,
   waiting: 5000,
   agentsPerToken: 100,
+  agentCheckInsPerMinute: 600,
+  tokenCheckInsPerMinute: 6000,
   bytesPerDay: 2 * 1024 ** 3,
 } as const;
 
@@ -111,6 +113,8 @@ export const checkInReply = z.object({
         .optional()
         .catch(undefined),
       missing: z.array(z.string()).default([]),
+      /** Cards that the agent waits on, whose copies are closed. A copy cannot reopen, so each needs a new id. */
+      closed: z.array(z.string()).default([]),
       refused: z.array(z.object({ id: z.string(), error: clipped(500) })).default([]),
       askAgain: z.array(z.string()).max(REPORT_LIMITS.cards).default([]),
     })

@@ -17,6 +17,8 @@ export interface ReportRecord {
   runs: ReportedRun[];
   /** Digests of the latest runs' ids. */
   counted: string[];
+  /** Runs that ended by this time are not counted: the agent has lost its place since, and sends them all again. */
+  countedUntil?: string;
   totals: { runs: number; failed: number; costUsd: number };
   days: Presence['days'];
   /** Its ids of the cards that it waits on, and of those whose decisions it has been given. */

@@ -6,11 +6,12 @@ import type { Connection } from '../../domain/report/record.ts';
 import { allow, bearerToken, isFromThisMachine } from '../access.ts';
 import { HttpError } from '../errors.ts';
 import { newRoutes } from '../routes.ts';
+import type { NewLink } from '../sign-in.ts';
 import type { Remote } from './remote.ts';
 
 interface ConnectOptions {
   remote(): Remote | undefined;
-  newSignInPath(): string;
+  newSignInPath: NewLink;
 }
 
 const ELSEWHERE = { 403: "It answers only on the manager's own machine, on the plain port." } as const;
@@ -54,7 +55,7 @@ export function connectRoutes({ remote, newSignInPath }: ConnectOptions): Router
     { summary: 'Make sign-in links for a phone', gives: '`{links, cert}`.', otherwise: ELSEWHERE },
     () => {
       const access = remote();
-      const path = newSignInPath();
+      const path = newSignInPath({ forPhone: true });
       return {
         links: access?.urls().map((url) => url + path) ?? [],
         cert: access?.selfSigned ? access.fingerprint : null,

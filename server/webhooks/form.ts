@@ -22,9 +22,13 @@ export function urlEncodedFields(text: string, charset: string): Fields {
 }
 
 export async function multipartFields(raw: Buffer, contentType: string): Promise<Fields> {
-  const form = await new Response(raw, { headers: { 'content-type': contentType } }).formData().catch(() => {
-    throw new UserError('The body is not a valid multipart form. Check the boundary in its Content-Type.');
-  });
+  const form = await readForm(raw, contentType);
+  if (hasUnreadableText(form)) {
+    // The sender may have written U+FFFD itself. Any that is left without those is the decoder's.
+    const without = Buffer.from(raw.toString('latin1').replaceAll('\xEF\xBF\xBD', '?'), 'latin1');
+    if (hasUnreadableText(await readForm(without, contentType)))
+      throw new UserError("A name or a text field of the form is not UTF-8 text. Send the form's text as UTF-8.");
+  }
   const lists = new Map<string, unknown[]>();
   for (const [name, value] of form) {
     const list = lists.get(name) ?? [];
@@ -32,6 +36,17 @@ export async function multipartFields(raw: Buffer, contentType: string): Promise
     lists.set(name, list);
   }
   return Object.fromEntries([...lists].map(([name, list]) => [name, list.length > 1 ? list : list[0]]));
+}
+
+function readForm(raw: Buffer, contentType: string): Promise<FormData> {
+  return new Response(raw, { headers: { 'content-type': contentType } }).formData().catch(() => {
+    throw new UserError('The body is not a valid multipart form. Check the boundary in its Content-Type.');
+  });
+}
+
+function hasUnreadableText(form: FormData): boolean {
+  const texts = [...form].flatMap(([name, value]) => [name, typeof value === 'string' ? value : value.name]);
+  return texts.some((text) => text.includes('\uFFFD') || text.includes('\0'));
 }
 
 async function describeFile(file: File): Promise<object> {

@@ -3,9 +3,8 @@ import express, { type Request, type Response } from 'express';
 import { messageOf, UserError } from '../../domain/errors.ts';
 import { MAX_INPUT_BYTES } from '../../domain/run/events.ts';
 import { requireText } from '../body.ts';
+import { compactJson, parseWithNumbersAsText } from '../exact-json.ts';
 import { type Fields, multipartFields, urlEncodedFields } from './form.ts';
-
-const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\s+|-?\d[\d.eE+-]*/g;
 
 export interface Payload {
   /** For the model. */
@@ -58,11 +57,7 @@ function formPayload(fields: Fields): Payload {
   return { text: JSON.stringify(fields), data: fields };
 }
 
-/** Numbers keep their digits: as a JavaScript number, a 64-bit id would turn into its neighbour's. */
 function jsonPayload(json: string): Payload {
   JSON.parse(json);
-  const text = json.replace(JSON_TOKEN, (token) =>
-    token.includes('\\') ? JSON.stringify(JSON.parse(token)) : token.trim(),
-  );
-  return { text, data: JSON.parse(text.replace(JSON_TOKEN, (token) => (token[0] === '"' ? token : `"${token}"`))) };
+  return { text: compactJson(json), data: parseWithNumbersAsText(json) };
 }

@@ -1,6 +1,6 @@
-import express from 'express';
 import { NotFoundError } from '../../domain/errors.ts';
 import type { Log } from '../../worker/log.ts';
+import { newApp } from '../app.ts';
 import { errorsAsJson } from '../errors.ts';
 import { type Address, type Listener, listen } from '../listen.ts';
 import { type WebhookOptions, webhookRoutes } from './routes.ts';
@@ -11,7 +11,7 @@ export function serveWebhooks({
   log,
   ...options
 }: WebhookOptions & { address: Address; log: Log }): Promise<Listener> {
-  const app = express().disable('x-powered-by').disable('etag');
+  const app = newApp();
   app.use(webhookRoutes({ ...options, secretsOnly: true }), () => {
     throw new NotFoundError('This port takes only a POST to the path of a webhook.');
   });

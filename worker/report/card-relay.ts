@@ -23,7 +23,7 @@ interface Told {
   instance: string;
   /** How each card stood when the manager last heard of it. */
   stamps: Record<string, string>;
-  /** Why each answer to a card could not be used. The manager's copy is closed by then, so each makes a new one. */
+  /** For each closed copy of a card that still waits: why its answer could not be used, or '' if it had none. */
   refusals: Record<string, string[]>;
   /** Cards whose attachments have yet to be sent. */
   withFiles: string[];
@@ -139,12 +139,15 @@ export class CardRelay {
       } catch (error) {
         if (error instanceof AlreadySettledError) return;
         if (!(error instanceof UserError)) throw error;
-        this.told.refusals[card.id] = [...(this.told.refusals[card.id] ?? []), error.message];
-        delete this.told.stamps[card.id];
-        this.save();
+        this.offerAgain(card.id, error.message);
       }
     };
     await pMap(decisions, decideOne, AT_ONCE);
+  }
+
+  /** The manager has closed its copies of these without hearing of their end. */
+  reopen({ waiting }: CardNews, closed: string[]): void {
+    for (const card of closed.map((id) => waiting.get(id))) if (card?.status === PENDING) this.offerAgain(card.id, '');
   }
 
   /** Gives the requests that are dealt with. One for a card that is still waiting here stands until it expires. */
@@ -163,6 +166,13 @@ export class CardRelay {
   idThere(id: string): string {
     const refused = this.told.refusals[id]?.length;
     return refused ? `${id}_${refused}` : id;
+  }
+
+  /** Under a new id, since a closed copy stays closed. */
+  private offerAgain(id: string, refusal: string): void {
+    this.told.refusals[id] = [...(this.told.refusals[id] ?? []), refusal];
+    delete this.told.stamps[id];
+    this.save();
   }
 
   private save(): void {

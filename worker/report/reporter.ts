@@ -45,6 +45,7 @@ export class Reporter {
   private last = { at: 0, said: '' };
   private askedAgain: string[] = [];
   private uploading: Promise<unknown> | undefined;
+  private noFilesUntil = 0;
   private readonly refusedUntil = new Map<string, number>();
   private readonly startedAt = new Date().toISOString();
   private readonly inbox: Inbox;
@@ -98,7 +99,9 @@ export class Reporter {
     const pending = this.heard ? [] : await this.approvalsOf(news);
     const identity = { instance: this.cards.instance, temporal: await temporalIdentity(client) };
     const extended = { ...identity, ...state, now: new Date().toISOString(), waiting, cards, askedAgain };
-    const body = createMask(live.current.secrets)({ ...about, runs, pending, extended });
+    const masked = createMask(live.current.secrets)({ ...about, runs, pending, extended });
+    // The manager knows the agent by these, even if a secret happens to equal one.
+    const body = { ...masked, agent: { ...masked.agent, name: live.current.spec.name, host: hostname() } };
     const reply = parse(checkInReply, await this.post(REPORT_PATH, body, PATIENCE_MS, signal));
 
     this.last = { at: Date.now(), said };
@@ -111,6 +114,7 @@ export class Reporter {
       this.options.log.warn(`The manager did not take card ${id}, so answer it here. ${error}`);
       this.refusedUntil.set(id, Date.now() + REFUSED_FOR_MS);
     }
+    this.cards.reopen(news, reply.extended?.closed ?? []);
     await this.cards.decide(news, reply.decisions);
     this.askedAgain = await this.cards.askAgain(news, reply.extended?.askAgain ?? []);
     return true;
@@ -119,6 +123,7 @@ export class Reporter {
   /** Beside the check-ins, since a large file on a slow line must not hold up a decision. What fails is tried again. */
   sendFiles(signal: AbortSignal): Promise<unknown> {
     const sendAll = async (): Promise<void> => {
+      if (Date.now() < this.noFilesUntil) return;
       for (let id = this.cards.nextWithFiles; id && this.heard; id = this.cards.nextWithFiles) {
         await this.sendFilesOf(id, signal).catch((error) => {
           const isFinal = error instanceof RefusedError ? [400, 404, 413].includes(error.status) : false;
@@ -129,7 +134,11 @@ export class Reporter {
       }
     };
     this.uploading ??= sendAll()
-      .catch(() => {})
+      .catch((error) => {
+        if (!(error instanceof RefusedError && error.status === 429)) return;
+        this.noFilesUntil = Date.now() + REFUSED_FOR_MS;
+        this.options.log.warn(`Attachments will be sent again in an hour. ${error.message}`);
+      })
       .finally(() => {
         this.uploading = undefined;
       });
@@ -145,17 +154,17 @@ export class Reporter {
     }
   }
 
-  private describe(online: boolean): { about: object; state: object } {
+  private describe(online: boolean): { about: { agent: object; current: object | null }; state: object } {
     const { live, store, backlog, page } = this.options;
-    const { name, title, role, description, engine, triggers } = profileOf(live.current);
+    const { title, role, description, engine, triggers } = profileOf(live.current);
     const { working, waiting, queued } = backlog();
     const [id = ''] = working;
     const start = store.find(id)?.[0];
-    const where = { host: hostname(), pid: process.pid, version: VERSION, startedAt: this.startedAt };
+    const where = { pid: process.pid, version: VERSION, startedAt: this.startedAt };
     const labels = triggers.map(({ label }) => label);
     return {
       about: {
-        agent: { name, title, description, engine, triggers: labels, chat: page ?? null, ...where },
+        agent: { title, description, engine, triggers: labels, chat: page ?? null, ...where },
         current: start ? { id, source: start.source, startedAt: start.t } : null,
       },
       state: { online, role, open: { working: working.length, waiting, queued }, hold: holdOn(live.current) },

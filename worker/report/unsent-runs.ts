@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readJson, writeJson } from '../../client/os/json-file.ts';
-import type { RunStore } from '../../client/runs/store.ts';
+import type { IndexEntry, RunStore } from '../../client/runs/store.ts';
 import { REPORT_LIMITS, type ReportedRun } from '../../domain/report/check-in.ts';
 import { eventsOf } from '../../domain/run/events.ts';
 import { clip } from '../../domain/text.ts';
@@ -8,6 +8,8 @@ import { clip } from '../../domain/text.ts';
 interface Place {
   /** How far the index of runs has been read. */
   offset: number;
+  /** The line that ends there, by which to tell that the index has been rebuilt. */
+  last?: IndexEntry;
   /** The runs before that place which the manager has not acknowledged, oldest first. */
   unsent: string[];
 }
@@ -27,8 +29,8 @@ export class UnsentRuns {
 
   /** The oldest that have ended. */
   next(): ReportedRun[] {
-    const { records, next: offset } = this.store.readIndex(this.place.offset);
-    const unsent = new Set([...this.place.unsent, ...records.map(({ id }) => id)]);
+    const { arrived, offset, last } = this.readOn();
+    const unsent = new Set([...this.place.unsent, ...arrived.map(({ id }) => id)]);
     const open = new Set(this.store.openIds());
     const runs: ReportedRun[] = [];
     for (const id of unsent) {
@@ -43,7 +45,7 @@ export class UnsentRuns {
       const said = reason && reason !== result ? `${reason}\n${result}` : result;
       runs.push({ id, status, source: clip(source, 200), costUsd, ms, result: clip(said, REPORT_LIMITS.result), at });
     }
-    this.place = { offset, unsent: [...unsent] };
+    this.place = { offset, last, unsent: [...unsent] };
     return runs;
   }
 
@@ -53,5 +55,15 @@ export class UnsentRuns {
     const place = { ...this.place, unsent: this.place.unsent.filter((id) => !sent.has(id)) };
     writeJson(this.path, place);
     this.place = place;
+  }
+
+  private readOn(): { arrived: IndexEntry[] } & Omit<Place, 'unsent'> {
+    const { offset, last } = this.place;
+    const lastBytes = last ? Buffer.byteLength(`${JSON.stringify(last)}\n`) : 0;
+    const rest = this.store.readIndex(Math.max(0, offset - lastBytes));
+    const hasMoved = last && rest.records[0]?.id !== last.id;
+    const { records, next } = hasMoved ? this.store.readIndex(0) : rest;
+    const arrived = records.filter(({ id, t }) => id !== last?.id && (!hasMoved || t >= last.t));
+    return { arrived, offset: next, last: records.at(-1) ?? last };
   }
 }
