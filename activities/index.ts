@@ -25,7 +25,7 @@ import { engineNamed } from './engines/index.ts';
 import { failureAlone, HeldError, shareOutage } from './held.ts';
 import type { Workbench } from './workbench.ts';
 
-const HEARTBEAT_MS = 3000;
+export const HEARTBEAT_MS = 3000;
 const SHUTDOWN_GRACE_MS = 10_000;
 /** Long enough for the reply to be on its way before a starting engine competes for the processor. */
 const AFTER_REPLY_MS = 10;

@@ -1,6 +1,4 @@
 import { ownersHoldOn } from '../client/agent/holds.ts';
-import { isBuildSession } from '../client/builder/places.ts';
-import { TASK_MESSAGE } from '../domain/builder/messages.ts';
 import { isBlocking } from '../domain/cards/card.ts';
 import { UserError } from '../domain/errors.ts';
 import { isOutage, stopsRun } from '../domain/hold.ts';
@@ -9,16 +7,13 @@ import { cardsOf, isOver, type RunCard, untoldCards } from '../domain/run/cards.
 import { eventsOf, type RunEvent, STEP_NAMES } from '../domain/run/events.ts';
 import { hasReached } from '../domain/run/ledger.ts';
 import { costOf, overBudget } from '../domain/run/summary.ts';
-import { NOTHING_USED } from '../domain/run/usage.ts';
 import { readCheckVerdict } from '../domain/run/verdict.ts';
 import { clip } from '../domain/text.ts';
-import { inspectBuild } from './builder/inspect.ts';
-import type { EngineFailure, TurnResult } from './engines/engine.ts';
+import type { EngineFailure } from './engines/engine.ts';
 import { HeldError, outageError } from './held.ts';
 import { NO_ONE_TO_ASK } from './prompts/cards.ts';
 import type { RunContext } from './run-context.ts';
 import type { RunSession } from './run-session.ts';
-import { answerFromCase } from './suite/answers.ts';
 
 const MOST_CRASHES = 3;
 /** The model answers others in between, so by then the fault lies with this step's request. */
@@ -55,7 +50,7 @@ export async function takeStep(run: RunContext, session: RunSession, request: St
       await session.close();
       await journal.commit({ type: 'waiting', turn });
     }
-    if (waiting) await answerFromCase(run);
+    if (waiting) await bench.answerCards?.(run);
     if (taken?.type === 'reflect') await bench.memory.learn(journal.id, taken.text);
     return {
       reply: clip(taken?.text ?? '', REPLY_SHOWN_IN_TEMPORAL),
@@ -89,7 +84,7 @@ async function attempt(run: RunContext, session: RunSession, request: StepReques
   await journal.note({ type: 'step_started', step: task.step, turn });
   if (task.step === 'act') await journal.note({ type: 'plan_execution_started' });
   const { text, usage, failure } =
-    task.step === 'check' && isBuildSession(bench.agent) ? inspection(run) : await session.turn(request, settled);
+    task.step === 'check' && bench.ownCheck ? bench.ownCheck(run) : await session.turn(request, settled);
   if (!failure) {
     const told = settled.length > 0 ? settled.map(({ card }) => card.id) : undefined;
     await journal.commit({ type: task.step, turn, text, usage, told });
@@ -101,12 +96,6 @@ async function attempt(run: RunContext, session: RunSession, request: StepReques
   const produced = task.step === 'act' && text ? text : undefined;
   await journal.commit({ type: 'error', turn, kind: failure.kind, text: failure.message, usage, produced });
   giveUpOrGoOn(run, request, journal.mask(failure));
-}
-
-/** Whether a built agent loads is ours to find out, and not the model's to say. */
-function inspection({ bench, journal }: RunContext): TurnResult {
-  const verdict = inspectBuild(bench.agent.workdir, { firstDraft: journal.events[0].messageId === TASK_MESSAGE });
-  return { text: JSON.stringify(verdict), usage: NOTHING_USED };
 }
 
 /** Returns if the step is worth another attempt at once. */

@@ -5,14 +5,18 @@ import { isBuildSession } from '../client/builder/places.ts';
 import { Grants } from '../client/cards/grants.ts';
 import type { Lock } from '../client/os/lock.ts';
 import { createMask, type Mask } from '../domain/agent/mask.ts';
+import { checkStepOfBuild } from './builder/inspect.ts';
 import { OWN_SERVER, OWNER_CARD_TOOL } from './cards/owner-card.ts';
+import type { TurnResult } from './engines/engine.ts';
 import { engineFor } from './engines/index.ts';
 import { EnginePool } from './engines/pool.ts';
 import { Gateway } from './gateway/gateway.ts';
 import { Toolbox } from './gateway/toolbox.ts';
 import { systemPrompt } from './prompts/system.ts';
+import type { RunContext } from './run-context.ts';
 import { Conversations } from './state/conversations.ts';
 import { Memory } from './state/memory.ts';
+import { answerFromCase } from './suite/answers.ts';
 
 /** All that an agent's runs work with, and that stays warm between them. */
 export interface Workbench {
@@ -25,6 +29,10 @@ export interface Workbench {
   conversations: Conversations;
   /** The dollars that a run which has spent so much may still spend, by its own budget and the day's. */
   allowance(spent: number): number | undefined;
+  /** Takes the check step in the model's place. */
+  ownCheck?(run: RunContext): TurnResult;
+  /** Answers the cards that a run waits for, in the owner's place. */
+  answerCards?(run: RunContext): Promise<void>;
   /** Gets the tool servers and a spare engine ready. What goes wrong here is reported by the run that needs them. */
   warmUp(): void;
   close(): Promise<void>;
@@ -61,6 +69,8 @@ export async function openWorkbench(agent: Agent, holding: Lock): Promise<Workbe
     grants: new Grants(agent.stateFolder),
     memory: new Memory(agent.stateFolder),
     conversations: new Conversations(agent.stateFolder),
+    ownCheck: isBuildSession(agent) ? checkStepOfBuild : undefined,
+    answerCards: agent.underTest && answerFromCase,
     warmUp() {
       // Its runs resume one conversation, which a spare cannot do.
       if (isBuildSession(agent)) return;

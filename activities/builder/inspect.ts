@@ -4,17 +4,27 @@ import { type Agent, loadAgent } from '../../client/agent/load.ts';
 import { readText } from '../../client/agent/read-text.ts';
 import { SPEC_NAMES } from '../../client/agent/spec-file.ts';
 import { isMap } from '../../domain/agent/data.ts';
+import { TASK_MESSAGE } from '../../domain/builder/messages.ts';
 import { messageOf, UserError } from '../../domain/errors.ts';
+import { NOTHING_USED } from '../../domain/run/usage.ts';
 import type { CheckVerdict } from '../../domain/run/verdict.ts';
 import { parseCases, TESTS_FILE, type TestCase } from '../../domain/suite/cases.ts';
+import type { TurnResult } from '../engines/engine.ts';
 import { engineFor } from '../engines/index.ts';
+import type { RunContext } from '../run-context.ts';
 
 export const ANALYSIS_FILE = 'analysis.json';
 const FEWEST_TESTS = 3;
 const MOST_TESTS = 8;
 
-/** A build session's check step. Only a first draft must be complete: after that, what it holds is the owner's choice. */
-export function inspectBuild(folder: string, { firstDraft }: { firstDraft: boolean }): CheckVerdict {
+/** Whether a built agent loads is ours to find out, and not the model's to say. */
+export function checkStepOfBuild({ bench, journal }: RunContext): TurnResult {
+  const verdict = inspectBuild(bench.agent.workdir, { firstDraft: journal.events[0].messageId === TASK_MESSAGE });
+  return { text: JSON.stringify(verdict), usage: NOTHING_USED };
+}
+
+/** Only a first draft must be complete: after that, what it holds is the owner's choice. */
+function inspectBuild(folder: string, { firstDraft }: { firstDraft: boolean }): CheckVerdict {
   const isAskedFor = (file: string): boolean => firstDraft || existsSync(join(folder, file));
   const checks = [
     () => loadBuilt(folder),

@@ -17,8 +17,7 @@ type Answers = TestCase['answers'];
 
 /** In a test, settles the cards that the run waits for. One that the case has no answer to is a no. */
 export async function answerFromCase(run: RunContext): Promise<void> {
-  const { answers } = run.bench.agent.underTest ?? {};
-  if (!answers) return;
+  const answers = run.bench.agent.underTest?.answers ?? {};
   const raised = cardsOf(run.journal.events).map(({ card }) => card);
   for (const { card, settlement } of untoldCards(run.journal.events).filter((known) => !isOver(known))) {
     const key = keyFor(card, answers);
