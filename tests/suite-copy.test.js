@@ -54,6 +54,31 @@ test("a server's script is not mistaken for a file of that name in an outside wo
   expect(spec.tools.db.args).toEqual(['server.js']);
 });
 
+test("a server's paths into an outside workdir lead to its stand-in, but for its program", async () => {
+  const real = join(scratch, 'real');
+  const serverAt = (root, data) => ({
+    command: `${real}/bin/python`,
+    args: [`${real}/server.py`, root, `--db=${root}/a.db`, data],
+    env: { DATABASE: `sqlite:///${root}/a.db` },
+    cwd: root,
+  });
+  const { spec, workdir } = await copyOf(
+    { workdir: real, tools: { db: serverAt(real, 'a.db') } },
+    { '../real/a.db': '' },
+  );
+  expect(spec.tools.db).toMatchObject(serverAt(workdir, join(copy, 'test-workdir/a.db')));
+});
+
+test.each(['work', '../real'])('a rule for a folder above the workdir %s holds in the copy too', async (workdir) => {
+  const agent = await copyOf({
+    workdir,
+    allow: [`Edit(${scratch}/{desk,real}/**/*.md)`, `Edit(${scratch}/other/**)`],
+    approve: [`Edit(${scratch}/{desk,real}/**/sent/**)`],
+  });
+  const verdict = (path) => judge(policyOf(agent), { kind: 'write', tool: 'Write', path }, { mayChange: true }).kind;
+  expect(['a.md', 'sent/a.md', 'a.txt'].map(verdict)).toEqual(['allow', 'ask', 'refuse']);
+});
+
 test('a compiled tool that is named after its agent is copied, and an executable is not', async () => {
   const files = { 'dist/desk-server.js': '', 'dist/desk-linux-x64': '' };
   await copyOf({}, files);

@@ -235,6 +235,14 @@ test('on Codex too nothing outside the copy is touched, the workdir included, an
   await expectNothingLeft();
 });
 
+test('a case that breaks down after its run was accepted fails, and leaves no run open', async () => {
+  // With the copy's full path in it, this rule is over the limit.
+  const agent = withCases({ allow: [`Edit(../${'a/'.repeat(494)}b)`] }, [{ input: 'go' }]);
+  const { code, list } = await runTests(agent.folder);
+  expect([code, list[0].why]).toEqual([1, expect.stringContaining('could not be run. A rule may have up to')]);
+  await expectNothingLeft();
+});
+
 test('an engine whose own tools cannot be held back is tested only if each case permits everything', async () => {
   const agent = withCases({ engine: 'acp:gemini', allow: '*' }, [{ input: 'a', permit: '*' }, { input: 'b' }]);
   const { code, stderr } = await t.sandbox.cli(['test', agent.folder]);

@@ -1,19 +1,19 @@
-import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, relative, resolve } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Agent } from '../../client/agent/load.ts';
 import { privateFilesOf } from '../../client/agent/policy.ts';
 import { realPath } from '../../client/agent/real-path.ts';
 import { stateFolderOf } from '../../client/agent/state-folder.ts';
 import { isWithin } from '../../client/os/folders.ts';
-import type { ToolServer } from '../../domain/agent/spec.ts';
-import { escapePath } from '../../domain/policy/path-scope.ts';
+import { movedScopes } from '../../domain/policy/path-scope.ts';
+import { parseRule } from '../../domain/policy/rule.ts';
 import type { TestCase } from '../../domain/suite/cases.ts';
+import { movedServer } from './moved-server.ts';
 
 /** Takes the place, empty, of a workdir that lies outside the agent's folder. */
 const STAND_IN_WORKDIR = 'test-workdir';
-/** A full path, alone or as in `--db=/a/b` and `sqlite:///a/b`. */
-const FULL_PATH = /^((?:--?[\w-]+=)?(?:[\w+]+:\/*)?)(\/.*)$/;
+
+type Move = [from: string, to: string];
 
 interface Casting {
   name: string;
@@ -32,12 +32,16 @@ export function testAgent(original: Agent, { name, folder, testCase, hidden }: C
   };
   const place = (path: string): string => moved(realPath(path));
   const workdir = isWithin(place(original.workdir), folder) ? place(original.workdir) : join(folder, STAND_IN_WORKDIR);
-  const followed = (rules: string[]): string[] =>
-    withScopesMoved(rules, [
-      [original.workdir, workdir],
-      [original.folder, folder],
-    ]);
-  const tools = Object.entries(spec.tools).map(([id, server]) => [id, movedServer(server, original, moved)]);
+  const moves: Move[] = [[original.folder, folder]];
+  if (workdir !== place(original.workdir)) moves.push([realPath(original.workdir), workdir]);
+  const followed = (rules: string[]): string[] => rules.flatMap((rule) => withScopeMoved(rule, original, moves));
+  // By where it really leads first, since a link in the agent's folder may lead to the workdir.
+  const reached = (path: string): string => {
+    const real = realPath(path);
+    const [from, to] = moves.find(([root]) => isWithin(real, root)) ?? [];
+    return from && to ? join(to, relative(from, real)) : moved(path);
+  };
+  const tools = Object.entries(spec.tools).map(([id, server]) => [id, movedServer(server, original, moved, reached)]);
 
   return {
     ...original,
@@ -62,35 +66,12 @@ export function testAgent(original: Agent, { name, folder, testCase, hidden }: C
   };
 }
 
-/** A rule that names one of the original's folders by its full path also holds for that folder's copy. */
-function withScopesMoved(rules: string[], moves: [from: string, to: string][]): string[] {
-  return rules.flatMap((written) => {
-    const rule = written.replace('(~/', () => `(${homedir()}/`);
-    const [from, to] = moves.find(([path]) => rule.includes(`(${path}/`) || rule.endsWith(`(${path})`)) ?? [];
-    return from && to && !rule.startsWith('Bash(')
-      ? [written, rule.replace(`(${from}`, () => `(${escapePath(to)}`)]
-      : [written];
-  });
-}
-
-/** What a server's command line names in the agent's folder is found in the copy, and a script outside it where it lies. */
-function movedServer(server: ToolServer, original: Agent, moved: (path: string) => string): ToolServer {
-  if (server.type !== 'stdio') return server;
-  const cwd = server.cwd === undefined ? undefined : resolve(original.folder, server.cwd);
-  const movedValue = (value: string): string => value.replace(FULL_PATH, (_, lead, path) => lead + moved(path));
-  const movedWord = (word: string): string => {
-    if (FULL_PATH.test(word)) return movedValue(word);
-    // The server's own script comes before a file of that name in the workdir, which the agent may have written.
-    if (!cwd && original.definitionFiles.includes(resolve(original.folder, word))) return word;
-    const path = resolve(cwd ?? original.workdir, word);
-    return !isWithin(path, original.folder) && existsSync(path) && statSync(path).isFile() ? path : word;
-  };
-  const env = Object.entries(server.env).map(([name, value]) => [name, movedValue(value)]);
-  return {
-    ...server,
-    command: movedWord(server.command),
-    args: server.args.map(movedWord),
-    env: Object.fromEntries(env),
-    cwd: cwd && moved(cwd),
-  };
+/** What a rule covers in one of the original's folders, it also covers in that folder's copy. */
+function withScopeMoved(written: string, { workdir }: Agent, moves: Move[]): string[] {
+  const { tool, scope = '' } = parseRule(written);
+  // Any other path starts at the workdir, and so moves with it.
+  if (tool === 'Bash' || !/^(\/|(~|\.\.)(\/|$))/.test(scope)) return [written];
+  const places = { workdir, userHome: homedir(), realPath };
+  const scopes = moves.flatMap(([from, to]) => movedScopes(scope, from, to, places));
+  return [written, ...scopes.map((moved) => `${tool}(${moved})`)];
 }

@@ -30,6 +30,16 @@ export function pathScope(scope: string | undefined, places: Places): Scope<File
   return { permits, gates: (subject) => permits(subject) || touches(subject) };
 }
 
+/** The scopes that cover in `to` what this one covers in `from`. */
+export function movedScopes(scope: string, from: string, to: string, places: Parameters<typeof locate>[0]): string[] {
+  const { folder, globs } = splitPattern(scope);
+  return locate(places, folder).targets.flatMap((base) => {
+    const names = [...namesOf(base).map(escapePath), ...globs];
+    const positions = positionsAfter([...literalSteps(base), ...globs.map(globStep)], from);
+    return [...positions].map((position) => [escapePath(to), ...names.slice(position)].join('/'));
+  });
+}
+
 /** The scope that covers just this path. */
 export function escapePath(path: string): string {
   return path.replace(/[\\*?[\]{}()]/g, '\\$&');
@@ -84,6 +94,12 @@ function foldedStep(glob: string): Step {
 
 /** `covered`: the path or a folder above it matches. `above`: something below the path could. */
 function follow(steps: Step[], path: string): 'covered' | 'above' | 'apart' {
+  const positions = positionsAfter(steps, path);
+  if (positions.has(steps.length)) return 'covered';
+  return positions.size > 0 ? 'above' : 'apart';
+}
+
+function positionsAfter(steps: Step[], path: string): Set<number> {
   let positions = skipGlobstars(steps, [0]);
   for (const name of namesOf(path)) {
     if (positions.has(steps.length)) break;
@@ -94,8 +110,7 @@ function follow(steps: Step[], path: string): 'covered' | 'above' | 'apart' {
     });
     positions = skipGlobstars(steps, next);
   }
-  if (positions.has(steps.length)) return 'covered';
-  return positions.size > 0 ? 'above' : 'apart';
+  return positions;
 }
 
 function skipGlobstars(steps: Step[], from: number[]): Set<number> {

@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ApplicationFailure, heartbeat } from '@temporalio/activity';
 import { abortable } from '../../activities/abortable.ts';
+import { HEARTBEAT_MS } from '../../activities/index.ts';
 import { stampFiles } from '../../activities/suite/changes.ts';
 import { makeCopy } from '../../activities/suite/copy.ts';
 import { judgeCase } from '../../activities/suite/judge.ts';
@@ -26,7 +27,6 @@ import type { Log } from '../log.ts';
 import type { TemporalWorkers } from '../temporal-workers.ts';
 import { plannedAgent } from './plan.ts';
 
-const HEARTBEAT_MS = 3000;
 const WHY_SHOWN_IN_TEMPORAL = 2000;
 
 export interface CaseWorkOptions {
@@ -79,9 +79,10 @@ export class CaseWork {
     if (this.results.has(index)) return;
     const job =
       this.jobs.get(`${part} ${index}`) ??
-      this[part](index).catch(async (error) => {
+      this[part](index).catch((error) => {
         if (signal.aborted) throw ApplicationFailure.retryable('The process that had this case has stopped.');
-        await this.conclude(index, unplayed(this.caseAt(index), messageOf(error)));
+        // Its copy stays: the suite's end finds there the run that may still be open.
+        this.conclude(index, unplayed(this.caseAt(index), messageOf(error)));
       });
     this.jobs.set(`${part} ${index}`, job);
     const beat = setInterval(heartbeat, HEARTBEAT_MS);
@@ -128,15 +129,14 @@ export class CaseWork {
       events,
       stampsBefore: store.read(`before-${index}`) ?? {},
     };
-    await this.conclude(index, await judgeCase(played, lock, signal));
-  }
-
-  private async conclude(index: number, result: CaseResult): Promise<void> {
-    const { store } = this.options;
-    store.write(`result-${index}`, result);
-    this.report(index, result);
+    this.conclude(index, await judgeCase(played, lock, signal));
     // Only to spare the disk. The suite's end removes whatever is left.
     await rm(store.copyFor(index), { recursive: true, force: true }).catch(() => {});
+  }
+
+  private conclude(index: number, result: CaseResult): void {
+    this.options.store.write(`result-${index}`, result);
+    this.report(index, result);
   }
 
   private report(index: number, result?: CaseResult): void {
