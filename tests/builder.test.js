@@ -1,5 +1,7 @@
-import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { execFile } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { list as listTar } from 'tar';
 import { readAnalysis } from '../activities/builder/inspect.ts';
 import { nameFromTask } from '../domain/builder/name-from-task.ts';
@@ -189,7 +191,7 @@ describe('what a session wrote', () => {
       'agent.yaml': withTools({ env: { MODE: 'new' } }),
       'tools/helper.cjs': helper('2'),
     });
-    expect(keysOf(view)).toEqual(['tools.desk', 'file tools/helper.cjs']);
+    expect(keysOf(view)).toEqual(['tools.desk', 'file tools/helper.cjs', 'agent file']);
     expect(view.review.items[1]).toMatchObject({ before: helper('1'), text: helper('2') });
     expect(await pending(manager, view, 1)).toMatchObject([{ title: 'A change waits for your review' }]);
 
@@ -202,6 +204,24 @@ describe('what a session wrote', () => {
 
     await accept(view);
     await until(() => ran().startsWith('12'));
+  });
+
+  test("does not change a started agent's instructions or triggers unseen, while the owner's own edit does", async () => {
+    const follows = async (text) => {
+      model.script = ({ body }) => String(body.includes(text));
+      return (await manager.post('/api/agents/greet-people/runs', { input: 'Hi' })).body.result === 'true';
+    };
+    await until(async () => await follows('Greet warmly.'));
+    const view = await change('greet-people', {
+      'agent.yaml': withTools({ env: { MODE: 'new' } }, { triggers: [{ cron: '0 0 1 1 *' }] }),
+      'instructions.md': 'Greet coldly.',
+    });
+    expect(keysOf(view)).toEqual(['triggers', 'agent file', 'instructions file']);
+    expect(view.review.items[2]).toMatchObject({ before: 'Greet warmly.', text: 'Greet coldly.' });
+    expect(await follows('Greet coldly.')).toBe(false);
+    await accept(view);
+    expect(await follows('Greet coldly.')).toBe(true);
+    expect((await put('greet-people', { instructions: 'Greet kindly.' })).body.review).toBe(null);
   });
 
   test('needs review for each way out of the folder, while what the owner types does not', async () => {
@@ -220,6 +240,7 @@ describe('what a session wrote', () => {
       [{ allow: ['WebFetch'] }, ['permissions']],
       [{ workdir: '.git' }, ['permissions']],
       [{ interfaces: { http: { host: '0.0.0.0' } } }, ['interfaces']],
+      [{ triggers: [{ cron: '* * * * *' }] }, ['triggers']],
       [{ limits: { dailyUsd: 'off' } }, ['limits']],
       [{ workdir: '~' }, ['permissions']],
       [{ env: { NODE_OPTIONS: '--require=x' } }, ['env']],
@@ -333,6 +354,39 @@ test('deleting an agent ends a session that is writing, and a packaging', async 
     () => !processesAt(sandbox.env.HOME).some(({ args }) => args[0] === PINNED_CLAUDE || args.includes('package')),
   );
   expect([view.dir, home('private/builder/agents/old')].filter(existsSync)).toEqual([]);
+});
+
+test('deleting an agent removes its attachments', async () => {
+  const { path } = (await manager.post('/api/uploads?name=names.txt', 'Ada')).body;
+  const { session } = (await manager.post('/api/builder', { task: 'Greet', attachments: [path] })).body;
+  expect(readdirSync(home('attachments', session.id))).toEqual(['names.txt']);
+  await remove('greet');
+  expect(readdirSync(home('attachments'))).toEqual([]);
+});
+
+test('a build that was cut off before it had a session gives its task to the one that is opened', async () => {
+  mkdirSync(home('built/cut-off'));
+  writeFiles(home('private/builder/agents/cut-off'), { 'build.json': JSON.stringify({ task: 'Greet all' }) });
+  expect(await historyOf((await act('cut-off', 'change')).body)).toMatchObject([{ input: 'Greet all' }]);
+  await remove('cut-off');
+});
+
+test("two processes that write an agent's record lose none of each other's changes", async () => {
+  const script = `import { readRecord, updateRecord } from './client/builder/record.ts';
+    const [, own, other] = process.argv;
+    updateRecord('shared', { [own]: true });
+    while (!readRecord('shared')[other]) await new Promise((go) => setTimeout(go, 5));
+    for (let count = 0; count < 20; count++) updateRecord('shared', { [own + count]: true });`;
+  const write = (...names) =>
+    promisify(execFile)(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script, ...names], {
+      cwd: PROJECT,
+      env: sandbox.env,
+      timeout: 120_000,
+    });
+  await Promise.all([write('a', 'b'), write('b', 'a')]);
+  const folder = home('private/builder/agents/shared');
+  expect(Object.keys(JSON.parse(readFileSync(join(folder, 'build.json'), 'utf8')))).toHaveLength(43);
+  rmSync(folder, { recursive: true });
 });
 
 test('agentkit build holds the session in a terminal, with no manager, and resumes it', async () => {

@@ -10,7 +10,7 @@ import { isWithin } from '../../client/os/folders.ts';
 import { isLoopback } from '../../client/os/loopback.ts';
 import { isMap } from '../../domain/agent/data.ts';
 import { isBlank, isOff } from '../../domain/agent/fields.ts';
-import { readAgentKeys } from '../../domain/agent/parse.ts';
+import { fileNamedBy, readAgentKeys } from '../../domain/agent/parse.ts';
 import { expandVariables, hasVariable } from '../../domain/agent/variables.ts';
 import type { ReviewItem } from '../../domain/builder/view.ts';
 import { namesTool, parseRule } from '../../domain/policy/rule.ts';
@@ -22,6 +22,7 @@ import { filesWrittenBy } from './written-files.ts';
 
 /** No rule of the policy governs what these do. */
 const UNGOVERNED = {
+  triggers: 'What starts it while you are away',
   env: "Variables for the agent's engine",
   notify: 'Where word of its cards is sent',
   report: 'A manager that it reports to',
@@ -29,6 +30,7 @@ const UNGOVERNED = {
 };
 const OUTWARD_TOOLS = ['Bash', 'WebFetch', 'WebSearch'];
 const FILE_KEY = 'file ';
+export const INSTRUCTIONS_KEY = 'instructions file';
 
 /** All in a built agent by which its session could have an effect outside the folder. Variables stay as written. */
 export function reachOf(agent: Agent, record: BuildRecord): ReviewItem[] {
@@ -76,7 +78,17 @@ export function reachOf(agent: Agent, record: BuildRecord): ReviewItem[] {
         'Values that it takes from your environment',
         variables.map(({ name, path }) => `${name} in ${path.join('.')}`),
       ),
+    ...(record.started ? definitionOf(agent) : []),
   ].filter((found) => found !== false);
+}
+
+/** Starting an agent accepts these as they are. While it is started, any change to them waits for the owner. */
+export function definitionOf({ spec, source, instructions }: Agent): ReviewItem[] {
+  const about = 'The started agent would follow it from its next run';
+  return [
+    { key: 'agent file', about, text: source },
+    ...(fileNamedBy(spec.instructions) ? [{ key: INSTRUCTIONS_KEY, about, text: instructions }] : []),
+  ];
 }
 
 export function isScript({ key }: ReviewItem): boolean {

@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import getPort, { portNumbers } from 'get-port';
 import type { Directory } from '../../client/agent/directory.ts';
 import { type Agent, requireVariables } from '../../client/agent/load.ts';
-import { builtFolder, namesIn, recordFolder, sessionFolder } from '../../client/builder/places.ts';
+import { attachmentsFolder, builtFolder, namesIn, recordFolder, sessionFolder } from '../../client/builder/places.ts';
 import { readRecord, updateRecord } from '../../client/builder/record.ts';
 import { DEFAULT_HTTP_PORT } from '../../domain/agent/interfaces.ts';
 import { messageOf } from '../../domain/errors.ts';
@@ -52,7 +52,7 @@ export async function deleteBuilt(name: string, site: Site, signal: AbortSignal)
   if (job) await abandonJob(name, job, site);
   if (session) await closeDown(sessionFolder(session), client, signal);
   await closeDown(builtFolder(name), client, signal);
-  for (const folder of [builtFolder(name), recordFolder(name)])
+  for (const folder of [...(session ? [attachmentsFolder(session)] : []), builtFolder(name), recordFolder(name)])
     await rm(folder, { recursive: true, force: true, maxRetries: 5 });
 }
 

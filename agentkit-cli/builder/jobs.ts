@@ -65,6 +65,7 @@ async function makeExecutable(name: string, platform: string, signal: AbortSigna
   child.stdout.resume();
   signal.addEventListener('abort', child.stop);
   const how = await child.exited;
+  signal.removeEventListener('abort', child.stop);
   if (!exitedWell(how)) throw new UserError(/^(?:.*: )?agentkit: ([\s\S]*)/m.exec(how)?.[1] ?? `Packaging ${how}`);
   // It could hold a mix of both versions, or one that the owner has not reviewed.
   if (definitionDigest(folder) !== digest)

@@ -5,6 +5,7 @@ import { readRecord, updateRecord } from '../../client/builder/record.ts';
 import { waitForLock } from '../../client/os/lock.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { sessionStore } from '../../worker/builder/session.ts';
+import { removeOldUploads } from '../../worker/builder/uploads.ts';
 import { untilAborted } from '../hosting.ts';
 import { keepTrying } from '../keep-trying.ts';
 import { deleteBuilt, hostBuilt, hostSession, type Site } from './duties.ts';
@@ -22,6 +23,7 @@ export async function superviseBuilt(site: Site): Promise<void> {
   const { builder } = site.manager;
   const lock = await waitForLock(join(builderFolder(), 'lock'), { signal: stopping }).catch(() => undefined);
   if (!lock) return;
+  removeOldUploads();
   const supervisor = new Supervisor(site);
   const look = (): void => supervisor.look();
   const timer = setInterval(look, LOOK_EVERY_MS);

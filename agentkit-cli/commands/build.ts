@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import { builtFolder } from '../../client/builder/places.ts';
 import { withHiddenShown } from '../../domain/cards/hidden.ts';
 import { UserError } from '../../domain/errors.ts';
-import type { RunEvent, RunRequest } from '../../domain/run/events.ts';
+import type { RunEvent } from '../../domain/run/events.ts';
 import { parse } from '../../domain/validate.ts';
 import { acceptReview, checkBuilt } from '../../worker/builder/builder.ts';
 import { buildRequest, createBuild, messageOfOwner, openSession } from '../../worker/builder/create.ts';
@@ -41,9 +41,8 @@ export async function build(given: string | undefined, { resume, attach = [], ..
   if (resume) checkBuilt(resume);
 
   await withTemporal(async (temporal, defer) => {
-    const made = request && (await createBuild(request, temporal));
-    const name = made?.name ?? resume ?? '';
-    const session = made?.session ?? (await openSession(name, temporal));
+    const name = request ? await createBuild(request, temporal) : (resume ?? '');
+    const session = await openSession(name, temporal);
     const { runs, cards, attendant } = await connectToRuns(() => session, log, defer, temporal);
     const asker = onTerminal ? new TerminalAsker(cards) : undefined;
     const onEvent = (event: RunEvent): void => {
@@ -51,7 +50,7 @@ export async function build(given: string | undefined, { resume, attach = [], ..
       showProgress(event);
     };
     const converse = async (): Promise<void> => {
-      let message: RunRequest | undefined = made?.firstMessage ?? (text?.trim() ? messageOfOwner(text) : undefined);
+      let message = resume && text?.trim() ? messageOfOwner(text) : undefined;
       do {
         if (message) await runs.start(message);
         const open = [...runs.store.openRuns()].sort(([, [a]], [, [b]]) => a.t.localeCompare(b.t));

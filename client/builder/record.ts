@@ -3,7 +3,8 @@ import type { Executable } from '../../domain/builder/view.ts';
 import type { SuiteResults } from '../../domain/suite/results.ts';
 import { makePrivateFolder } from '../home.ts';
 import { readJson, writeJson } from '../os/json-file.ts';
-import { recordFolder } from './places.ts';
+import { whileLocked } from '../os/lock.ts';
+import { builderFolder, recordFolder } from './places.ts';
 
 export type Job = { id: string } & ({ kind: 'test' } | { kind: 'package'; platform: string });
 
@@ -41,10 +42,10 @@ export function readRecord(name: string): BuildRecord {
 
 export function updateRecord(name: string, change: BuildRecord): void {
   makePrivateFolder();
-  writeJson(join(recordFolder(name), 'build.json'), {
-    ...readRecord(name),
-    ...change,
-    updatedAt: new Date().toISOString(),
+  // A terminal or a second manager may be changing another field.
+  whileLocked(join(builderFolder(), 'records.lock'), () => {
+    const record = { ...readRecord(name), ...change, updatedAt: new Date().toISOString() };
+    writeJson(join(recordFolder(name), 'build.json'), record);
   });
 }
 

@@ -1,7 +1,7 @@
 import { closeSync, constants, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tryLock as tryKernelLock } from 'fs-native-extensions';
+import { tryLock as tryKernelLock, waitForLockSync } from 'fs-native-extensions';
 
 const RETRY_MS = 25;
 
@@ -19,8 +19,7 @@ export interface LockOptions {
 }
 
 export function tryLock(path: string, options: LockOptions = {}): Lock | undefined {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const fd = openSync(path, constants.O_RDWR | constants.O_CREAT, 0o600);
+  const fd = openLockFile(path);
   if (tryKernelLock(fd, options)) return { fd, release: () => closeSync(fd) };
   closeSync(fd);
   return undefined;
@@ -42,6 +41,17 @@ export async function waitForLock(path: string, options: LockOptions & { signal?
   }
 }
 
+/** Blocks the process, so it is only for a lock whose every holder is through in a moment. */
+export function whileLocked(path: string, work: () => void): void {
+  const fd = openLockFile(path);
+  try {
+    waitForLockSync(fd);
+    work();
+  } finally {
+    closeSync(fd);
+  }
+}
+
 /** The first numbered folder, counting from 1, that no other process holds. Its lock lies beside it. */
 export function lockFirstFree(folderFor: (number: number) => string): { number: number; folder: string; lock: Lock } {
   for (let number = 1; ; number++) {
@@ -49,4 +59,9 @@ export function lockFirstFree(folderFor: (number: number) => string): { number: 
     const lock = tryLock(`${folder}.lock`);
     if (lock) return { number, folder, lock };
   }
+}
+
+function openLockFile(path: string): number {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  return openSync(path, constants.O_RDWR | constants.O_CREAT, 0o600);
 }

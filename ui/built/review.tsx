@@ -18,9 +18,7 @@ export function ReviewNotice({ build: { name, review } }: { build: BuildView }):
     <>
       {review && (
         <Notice tone="amber" icon={ShieldAlert}>
-          <p>
-            The session wrote commands or settings that reach beyond its folder. They wait until you have read them.
-          </p>
+          <p>The session wrote commands, settings or instructions that wait until you have read them.</p>
           <Button look="primary" onClick={() => setShown(review)}>
             Review
           </Button>

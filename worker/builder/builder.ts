@@ -3,20 +3,17 @@ import { EventEmitter } from 'node:events';
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { insist, loadBuilt } from '../../activities/builder/inspect.ts';
-import { isScript } from '../../activities/builder/reach.ts';
+import { definitionOf, isScript } from '../../activities/builder/reach.ts';
 import { markSeen, refuseUnseen, reviewOf } from '../../activities/builder/review.ts';
 import { type Agent, requireVariables } from '../../client/agent/load.ts';
 import { builtFolder, namesIn } from '../../client/builder/places.ts';
 import { type BuildRecord, type Job, readRecord, updateRecord } from '../../client/builder/record.ts';
-import { Runs } from '../../client/runs/runs.ts';
-import { RunStore } from '../../client/runs/store.ts';
 import type { Temporal } from '../../client/temporal/connect.ts';
 import { checkBuildName } from '../../domain/builder/names.ts';
 import type { BuildView } from '../../domain/builder/view.ts';
 import { ConflictError, NotFoundError, UserError } from '../../domain/errors.ts';
-import type { RunRequest } from '../../domain/run/events.ts';
 import { readPlan } from '../suite/plan.ts';
-import { type BuildRequest, createBuild, messageOfOwner, openSession } from './create.ts';
+import { type BuildRequest, createBuild, messageOfOwner, openSession, tell } from './create.ts';
 import { type Edits, saveEdits } from './edit.ts';
 import { describeJob, livePresence, viewOf } from './view.ts';
 
@@ -34,8 +31,7 @@ export class Builder extends EventEmitter<{ wish: [] }> {
   }
 
   async create(request: BuildRequest): Promise<string> {
-    const { name, session, firstMessage } = await createBuild(request, this.temporal);
-    await this.tell(session, firstMessage);
+    const name = await createBuild(request, this.temporal);
     this.emit('wish');
     return name;
   }
@@ -44,7 +40,7 @@ export class Builder extends EventEmitter<{ wish: [] }> {
   async change(name: string, text: string, key?: string): Promise<void> {
     if (!text && readRecord(name).session) throw new UserError('text: say what should change');
     const session = await openSession(name, this.temporal);
-    if (text) await this.tell(session, messageOfOwner(text), key);
+    if (text) await tell(session, messageOfOwner(text), this.temporal, key);
     this.wish(name, {});
   }
 
@@ -68,7 +64,9 @@ export class Builder extends EventEmitter<{ wish: [] }> {
 
   start(name: string): void {
     if (readRecord(name).started) return;
-    requireVariables(loadAccepted(name));
+    const agent = loadAccepted(name);
+    requireVariables(agent);
+    markSeen(name, definitionOf(agent));
     this.wish(name, { started: true, startError: undefined, lastStartedAt: new Date().toISOString() });
   }
 
@@ -89,10 +87,6 @@ export class Builder extends EventEmitter<{ wish: [] }> {
     const busy = readRecord(name).job;
     if (busy) throw new ConflictError(`${name} is busy ${describeJob(busy)}. Try again when that is done.`);
     this.wish(name, job.kind === 'package' ? { job, packageError: undefined } : { job });
-  }
-
-  private async tell(session: Agent, message: RunRequest, key?: string): Promise<void> {
-    await new Runs(() => session, new RunStore(session.stateFolder), this.temporal.client).start(message, { key });
   }
 
   private wish(name: string, change: BuildRecord): void {

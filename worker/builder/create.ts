@@ -10,6 +10,8 @@ import { type Agent, loadAgent } from '../../client/agent/load.ts';
 import { attachmentsFolder, builtFolder, recordFolder } from '../../client/builder/places.ts';
 import { readRecord, updateRecord } from '../../client/builder/record.ts';
 import { makePrivateFolder } from '../../client/home.ts';
+import { Runs } from '../../client/runs/runs.ts';
+import { RunStore } from '../../client/runs/store.ts';
 import type { Temporal } from '../../client/temporal/connect.ts';
 import { blankable } from '../../domain/agent/fields.ts';
 import { engine as engineName } from '../../domain/agent/spec.ts';
@@ -38,15 +40,8 @@ export const buildRequest = z.object({
 });
 export type BuildRequest = z.output<typeof buildRequest>;
 
-export interface NewBuild {
-  name: string;
-  session: Agent;
-  /** For the caller to start. */
-  firstMessage: RunRequest;
-}
-
-/** Makes the agent's folder and its session. Attachments are paths that the caller has a right to. */
-export async function createBuild(request: BuildRequest, temporal: Temporal): Promise<NewBuild> {
+/** Makes the agent's folder and its session, and gives the name. Attachments are paths that the caller has a right to. */
+export async function createBuild(request: BuildRequest, temporal: Temporal): Promise<string> {
   const { task, engine, model, attachments } = request;
   const wanted = checkBuildName(request.name ?? nameFromTask(task));
   const files = attachments.map(checkAttachment);
@@ -54,16 +49,19 @@ export async function createBuild(request: BuildRequest, temporal: Temporal): Pr
 
   const name = claimFolder(wanted);
   updateRecord(name, { task, engine, model, createdAt: new Date().toISOString() });
-  const session = await openSession(name, temporal, attachments);
-  const input = files.length > 0 ? `${task}\n\nAttached: ${files.join(', ')}` : task;
-  return { name, session, firstMessage: { ...messageOfOwner(input), messageId: TASK_MESSAGE } };
+  await openSession(name, temporal, attachments);
+  return name;
 }
 
 export function messageOfOwner(input: string): RunRequest {
   return { input, source: BUILDER_SOURCE, conversation: BUILDER_SOURCE, attended: true };
 }
 
-/** The agent's session, which is begun if it has none. */
+export async function tell(session: Agent, message: RunRequest, { client }: Temporal, key?: string): Promise<void> {
+  await new Runs(() => session, new RunStore(session.stateFolder), client).start(message, { key });
+}
+
+/** The agent's session. If it has none, one is begun and given the task. */
 export async function openSession(name: string, temporal: Temporal, attachments: string[] = []): Promise<Agent> {
   const known = readRecord(name);
   if (known.session) return prepareSession(name, known.session, known);
@@ -71,18 +69,25 @@ export async function openSession(name: string, temporal: Temporal, attachments:
   const id = sessionName(name, randomBytes(2).toString('hex'));
   const folder = builtFolder(name);
   const found = attempt(folder, () => loadAgent(folder)).value;
-  const record = { engine: found?.spec.engine, ...known, session: id };
+  const engine = known.engine ?? found?.spec.engine;
   // What is there already is not this session's work.
-  if (found) markSeen(name, reachOf(found, { engine: record.engine }));
+  if (found) markSeen(name, reachOf(found, { ...known, engine }));
   for (const path of attachments) {
     mkdirSync(attachmentsFolder(id), { recursive: true, mode: 0o700 });
     copyFileSync(path, join(attachmentsFolder(id), basename(path)));
   }
-  const session = prepareSession(name, id, record);
-  updateRecord(name, record);
+  const session = prepareSession(name, id, { ...known, engine });
   // From here on the pages can show its runs.
   (await claimName(session, temporal)).release();
+  // Before the record names the session, so that no kill leaves one that never got its task.
+  if (known.task) await tell(session, taskMessage(known.task, attachments), temporal);
+  updateRecord(name, { engine, session: id });
   return session;
+}
+
+function taskMessage(task: string, attachments: string[]): RunRequest {
+  const files = attachments.map((path) => basename(path)).join(', ');
+  return { ...messageOfOwner(files ? `${task}\n\nAttached: ${files}` : task), messageId: TASK_MESSAGE };
 }
 
 function checkAttachment(path: string): string {

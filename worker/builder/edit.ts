@@ -4,7 +4,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { stringify } from 'yaml';
 import * as z from 'zod';
 import { attempt, checkFitsFolder, insist, loadBuilt, readCases } from '../../activities/builder/inspect.ts';
-import { isScript } from '../../activities/builder/reach.ts';
+import { INSTRUCTIONS_KEY, isScript } from '../../activities/builder/reach.ts';
 import { markSeen, reviewOf } from '../../activities/builder/review.ts';
 import { readText } from '../../client/agent/read-text.ts';
 import { realPath } from '../../client/agent/real-path.ts';
@@ -48,8 +48,11 @@ export function saveEdits(name: string, edits: Edits): void {
     writeFileAtomic.sync(join(folder, file), text);
   }
   // What the owner has typed needs no review. What the session left unreviewed in the same file still does.
-  const wasTyped = (item: ReviewItem): boolean =>
-    item.key === TESTS_FILE ? edits.tests !== undefined && testsLoaded : edits.yaml !== undefined && !isScript(item);
+  const wasTyped = (item: ReviewItem): boolean => {
+    if (item.key === TESTS_FILE) return edits.tests !== undefined && testsLoaded;
+    if (item.key === INSTRUCTIONS_KEY) return edits.instructions !== undefined;
+    return edits.yaml !== undefined && !isScript(item);
+  };
   const isOwners = (item: ReviewItem): boolean =>
     before !== undefined && wasTyped(item) && !before.some(({ key }) => key === item.key);
   markSeen(name, unseen()?.filter(isOwners) ?? []);

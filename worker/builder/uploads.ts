@@ -16,9 +16,13 @@ export function saveUpload(name: string, content: Buffer): string {
   const folder = join(uploadsFolder(), randomBytes(12).toString('hex'));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileSync(join(folder, name), content);
+  removeOldUploads();
+  return join(folder, name);
+}
+
+export function removeOldUploads(): void {
   for (const old of pathsIn(uploadsFolder()))
     if (Date.now() - statSync(old).mtimeMs > KEPT_MS) rmSync(old, { recursive: true, force: true });
-  return join(folder, name);
 }
 
 export function checkUploaded(path: string): void {
