@@ -3,14 +3,13 @@ import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import type { Lesson, MemoryPage } from '../../domain/agent/presence.ts';
-import { Button, IconButton } from '../components/button.tsx';
-import { Dialog } from '../components/dialog.tsx';
+import { IconButton } from '../components/button.tsx';
+import { ConfirmDialog } from '../components/confirm-dialog.tsx';
 import { ExactText } from '../components/exact-text.tsx';
 import { Section } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { AGENTS, agentPath } from '../data/agents.ts';
 import { get, request } from '../data/api.ts';
-import { useAction } from '../data/use-action.ts';
 
 const SHOWN = 50;
 
@@ -22,11 +21,8 @@ export function MemorySection({ name }: { name: string }): ReactNode {
     queryFn: ({ signal }) => get<MemoryPage>(agentPath(name, 'memory'), { q, limit: SHOWN }, signal),
     placeholderData: keepPreviousData,
   });
-  const forget = useAction(async () => {
-    await request(agentPath(name, 'memory', doomed?.id ?? ''), { method: 'DELETE' }).finally(() =>
-      setDoomed(undefined),
-    );
-  });
+  const forget = ({ id }: Lesson): Promise<unknown> =>
+    request(agentPath(name, 'memory', id), { method: 'DELETE' }).finally(() => setDoomed(undefined));
   const search = (q || !!memory.data?.total) && (
     <input
       type="search"
@@ -70,16 +66,15 @@ export function MemorySection({ name }: { name: string }): ReactNode {
         )}
       </Loaded>
       {doomed && (
-        <Dialog title="Forget this lesson?" onClose={() => setDoomed(undefined)}>
+        <ConfirmDialog
+          title="Forget this lesson?"
+          yes="Forget"
+          act={() => forget(doomed)}
+          onClose={() => setDoomed(undefined)}
+        >
           <p className="verbatim">{doomed.text}</p>
           <p className="muted">Later runs will not be told it. This cannot be undone.</p>
-          <div className="dialog-actions">
-            <Button onClick={() => setDoomed(undefined)}>Keep</Button>
-            <Button look="danger" {...forget}>
-              Forget
-            </Button>
-          </div>
-        </Dialog>
+        </ConfirmDialog>
       )}
     </Section>
   );

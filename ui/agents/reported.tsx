@@ -5,13 +5,12 @@ import { NO_USAGE } from '../../domain/hold.ts';
 import type { ReportedRun } from '../../domain/report/check-in.ts';
 import { dollars, oneLine } from '../../domain/text.ts';
 import { Button } from '../components/button.tsx';
-import { Dialog } from '../components/dialog.tsx';
+import { ConfirmDialog } from '../components/confirm-dialog.tsx';
 import { Figures, Section } from '../components/layout.tsx';
 import { Loaded } from '../components/loaded.tsx';
-import { RelativeTime } from '../components/time.tsx';
 import { request } from '../data/api.ts';
-import { useAction } from '../data/use-action.ts';
-import { durationText, RUN_LOOKS, RunIcon } from '../runs/run-status.tsx';
+import { RunFigures } from '../runs/run-list.tsx';
+import { RUN_LOOKS, RunIcon } from '../runs/run-status.tsx';
 import { reportingPath, useReportingAgent } from './reporting.ts';
 import { spendOf } from './usage.ts';
 
@@ -65,11 +64,7 @@ function RunLine({ run: { status, result, source, ms, costUsd, at } }: { run: Re
             <strong className="truncate">{oneLine(result, 200) || RUN_LOOKS[status].label}</strong>
             <span className="detail truncate">{source}</span>
           </span>
-          <span className="detail run-figure">{durationText(ms)}</span>
-          <span className="detail run-figure">{costUsd !== null && dollars(costUsd)}</span>
-          <span className="detail run-time">
-            <RelativeTime at={at} />
-          </span>
+          <RunFigures ms={ms} costUsd={costUsd} at={at} />
         </summary>
         <p className="verbatim">{result || 'It gave no result.'}</p>
       </details>
@@ -80,25 +75,20 @@ function RunLine({ run: { status, result, source, ms, costUsd, at } }: { run: Re
 export function ForgetButton({ name }: { name: string }): ReactNode {
   const [asking, setAsking] = useState(false);
   const [, navigate] = useLocation();
-  const forget = useAction(() => request(reportingPath(name), { method: 'DELETE' }).then(() => navigate('/agents')));
+  const forget = (): Promise<void> =>
+    request(reportingPath(name), { method: 'DELETE' }).then(() => navigate('/agents'));
   return (
     <>
       <Button icon={Unlink} onClick={() => setAsking(true)}>
         Forget
       </Button>
       {asking && (
-        <Dialog title="Forget this agent?" onClose={() => setAsking(false)}>
+        <ConfirmDialog title="Forget this agent?" yes="Forget it" act={forget} onClose={() => setAsking(false)}>
           <p>
             Its figures and its open cards go from here, and the agent keeps its own. It comes back if it checks in
             again, unless you revoke its token with <code>agentkit token revoke</code>.
           </p>
-          <div className="dialog-actions">
-            <Button onClick={() => setAsking(false)}>Keep</Button>
-            <Button look="danger" {...forget}>
-              Forget it
-            </Button>
-          </div>
-        </Dialog>
+        </ConfirmDialog>
       )}
     </>
   );

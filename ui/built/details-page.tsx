@@ -7,7 +7,7 @@ import type { BuildView } from '../../domain/builder/view.ts';
 import { Fields } from '../cards/tool-input.tsx';
 import { Composer } from '../chat/composer.tsx';
 import { Button } from '../components/button.tsx';
-import { Dialog } from '../components/dialog.tsx';
+import { ConfirmDialog } from '../components/confirm-dialog.tsx';
 import { DetailHeader, Section } from '../components/layout.tsx';
 import { toasts } from '../components/toast.tsx';
 import { request, send } from '../data/api.ts';
@@ -96,23 +96,17 @@ function readable(analysis: Record<string, unknown>): object {
 
 function DeleteDialog({ build: { name, title, session }, onClose }: { build: BuildView; onClose(): void }): ReactNode {
   const [, navigate] = useLocation();
-  const action = useAction(async () => {
+  const remove = async (): Promise<void> => {
     await request(builderPath(name), { method: 'DELETE' });
     navigate('/built');
     toasts.add({ title: `Deleted ${title}` });
-  });
+  };
   return (
-    <Dialog title={`Delete ${title}?`} onClose={onClose}>
+    <ConfirmDialog title={`Delete ${title}?`} yes="Delete" act={remove} onClose={onClose}>
       <p>
-        This stops the agent, and removes its folder with its memory, runs and work. It cannot be undone.
+        This stops the agent, and removes its folder with its memory, runs, work and attachments. It cannot be undone.
         {session && ' The conversation is kept, and can be found under Runs.'}
       </p>
-      <div className="dialog-actions">
-        <Button onClick={onClose}>Cancel</Button>
-        <Button look="danger" {...action}>
-          Delete
-        </Button>
-      </div>
-    </Dialog>
+    </ConfirmDialog>
   );
 }

@@ -11,7 +11,7 @@ import { request } from '../data/api.ts';
 import { builderPath } from './data.ts';
 
 /** By the field that `PUT` takes. `from` is the saved text when the edit began. */
-type Drafts = Record<string, { text: string; from: string }>;
+type Drafts = Record<string, { text: string; from: string } | undefined>;
 
 /** The files are saved together, since one may only load with another. What is typed outlasts leaving the page. */
 export function FileEditor({ build }: { build: BuildView }): ReactNode {
@@ -53,7 +53,7 @@ export function FileEditor({ build }: { build: BuildView }): ReactNode {
 
   return (
     <Section title="Files">
-      {files.map(({ field, label, text, from }) => (
+      {files.map(({ field, label, text, from, saved }) => (
         <label key={field} className="field file-field">
           <code>{label}</code>
           <textarea
@@ -63,7 +63,10 @@ export function FileEditor({ build }: { build: BuildView }): ReactNode {
             autoCapitalize="none"
             readOnly={isPending}
             value={text}
-            onChange={({ target }) => keep({ ...drafts, [field]: { text: target.value, from } })}
+            // An edit that was typed back must not hide, and then undo, the session's next change.
+            onChange={({ target: { value } }) =>
+              keep({ ...drafts, [field]: value === saved ? undefined : { text: value, from } })
+            }
           />
         </label>
       ))}

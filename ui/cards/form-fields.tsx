@@ -53,7 +53,9 @@ export function FormField({ field, draft, change }: DraftProps & { field: Field 
         <select {...control}>
           <option value="">Choose…</option>
           {[...new Set(choices)].map((choice) => (
-            <option key={choice}>{choice}</option>
+            <option key={choice} value={choice}>
+              {choice}
+            </option>
           ))}
         </select>
       ) : type === 'textarea' ? (

@@ -1,9 +1,10 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode, Ref } from 'react';
 import { Link } from 'wouter';
-import { CARD_TYPES, type CardType } from '../../domain/cards/card.ts';
+import { CARD_TYPES } from '../../domain/cards/card.ts';
 import type { CardTally } from '../../domain/cards/filter.ts';
 import { TYPES } from '../cards/badges.tsx';
+import { FilterSelect } from '../components/filter-select.tsx';
 import { SearchBox } from '../components/search-box.tsx';
 import { get } from '../data/api.ts';
 import { ON_CARD_CHANGE } from '../data/live-cards.ts';
@@ -55,30 +56,21 @@ export function Toolbar({ address, search, listLoaded }: ToolbarProps): ReactNod
       </nav>
       <search className="inbox-filters">
         <SearchBox value={q} onSearch={(words) => address.go({ q: words }, { replace: true })} ref={search} />
-        <select
-          aria-label="Type"
-          data-set={!!type}
-          value={type ?? ''}
-          onChange={({ target }) => address.go({ type: (target.value as CardType) || undefined })}
-        >
-          <option value="">All types</option>
-          {CARD_TYPES.map((known) => (
-            <option key={known} value={known}>
-              {TYPES[known].label}
-            </option>
-          ))}
-        </select>
-        <select
-          aria-label="Agent"
-          data-set={!!agent}
-          value={agent ?? ''}
-          onChange={({ target }) => address.go({ agent: target.value })}
-        >
-          <option value="">All agents</option>
-          {[...agents].map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
+        <FilterSelect
+          label="Type"
+          all="All types"
+          choices={CARD_TYPES}
+          labelOf={(known) => TYPES[known].label}
+          value={type}
+          onChange={(type) => address.go({ type })}
+        />
+        <FilterSelect
+          label="Agent"
+          all="All agents"
+          choices={[...agents]}
+          value={agent}
+          onChange={(agent) => address.go({ agent })}
+        />
       </search>
     </>
   );

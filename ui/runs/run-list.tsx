@@ -39,15 +39,24 @@ export function RunList({ runs, boxed }: { runs: RunRow[]; boxed?: boolean }): R
                 {[!boxed && run.agent, run.source, gistOf(run)].filter(Boolean).join(' · ')}
               </span>
             </span>
-            <span className="detail run-figure">{run.ms !== undefined && durationText(run.ms)}</span>
-            <span className="detail run-figure">{run.costUsd !== null && dollars(run.costUsd)}</span>
-            <span className="detail run-time">
-              <RelativeTime at={run.startedAt} />
-            </span>
+            <RunFigures ms={run.ms} costUsd={run.costUsd} at={run.startedAt} />
           </Link>
         </li>
       ))}
     </ul>
+  );
+}
+
+/** The end of a `.run-line`. */
+export function RunFigures({ ms, costUsd, at }: Pick<RunRow, 'ms' | 'costUsd'> & { at: string }): ReactNode {
+  return (
+    <>
+      <span className="detail run-figure">{ms !== undefined && durationText(ms)}</span>
+      <span className="detail run-figure">{costUsd !== null && dollars(costUsd)}</span>
+      <span className="detail run-time">
+        <RelativeTime at={at} />
+      </span>
+    </>
   );
 }
 

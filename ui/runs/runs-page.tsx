@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { Link, useLocation, useSearchParams } from 'wouter';
 import { RUN_STATUSES } from '../../domain/run/listing.ts';
 import { Button } from '../components/button.tsx';
+import { FilterSelect } from '../components/filter-select.tsx';
 import { Loaded } from '../components/loaded.tsx';
 import { SearchBox } from '../components/search-box.tsx';
 import { EmptyState } from '../components/states.tsx';
@@ -23,7 +24,9 @@ export default function RunsPage(): ReactNode {
   const go = (changes: HistoryFilter, replace = true): void =>
     navigate(withQuery('/runs', { agent, q, status, ...changes }), { replace });
   const history = useHistory({ agent, q, status, cursor }, PAGE);
-  const agents = useAgents().data?.filter(({ local }) => local) ?? [];
+  const listed = useAgents().data?.flatMap(({ name, local }) => (local ? name : [])) ?? [];
+  // The address may name one that is in no list, such as a build session.
+  const agents = new Set([...listed, ...(agent ? [agent] : [])]);
 
   return (
     <>
@@ -32,31 +35,22 @@ export default function RunsPage(): ReactNode {
       </header>
       <search className="inbox-filters runs-filters">
         <SearchBox value={q} onSearch={(words) => go({ q: words })} />
-        <select
-          aria-label="Status"
-          data-set={!!status}
-          value={status ?? ''}
-          onChange={({ target }) => go({ status: target.value })}
-        >
-          <option value="">Any status</option>
-          {RUN_STATUSES.map((known) => (
-            <option key={known} value={known}>
-              {RUN_LOOKS[known].label}
-            </option>
-          ))}
-        </select>
-        {(agents.length > 1 || agent) && (
-          <select
-            aria-label="Agent"
-            data-set={!!agent}
-            value={agent ?? ''}
-            onChange={({ target }) => go({ agent: target.value })}
-          >
-            <option value="">All agents</option>
-            {agents.map(({ name }) => (
-              <option key={name}>{name}</option>
-            ))}
-          </select>
+        <FilterSelect
+          label="Status"
+          all="Any status"
+          choices={RUN_STATUSES}
+          labelOf={(known) => RUN_LOOKS[known].label}
+          value={status}
+          onChange={(status) => go({ status })}
+        />
+        {(agents.size > 1 || agent) && (
+          <FilterSelect
+            label="Agent"
+            all="All agents"
+            choices={[...agents]}
+            value={agent}
+            onChange={(agent) => go({ agent })}
+          />
         )}
       </search>
       <div key={cursor} className="page-body">
