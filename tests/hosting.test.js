@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { until } from '../harness/until.ts';
-import { NEVER, submit, useSandbox } from './support/agents.js';
+import { calling, NEVER, submit, useSandbox } from './support/agents.js';
 import { expectOrderlyBacklog } from './support/backlog.js';
 
 const t = useSandbox();
@@ -95,4 +95,15 @@ test('Temporal shows each step with a summary, and stores no text in the clear',
     'Check round 1 against the goal',
   ]);
   expect(t.filesHolding('very private', join(t.sandbox.env.HOME, '.agentmanager'))).toEqual([]);
+});
+
+test("a rule that reads everything does not open another agent's secrets", async () => {
+  const other = t.agent({}, { '.env': 'KEY=needle', 'agent.log': 'needle', 'notes.txt': 'in the open' });
+  await t.once(other);
+  const reads = ['notes.txt', '.env', 'agent.log', '.agentkit/runs.index'].map((name) => other.path(name));
+  t.model.script = calling(reads.map((file_path) => ['Read', { file_path }]));
+  const { run } = await t.once(t.agent({ allow: [`Read(/${t.sandbox.folder}/**)`] }));
+  const [open, ...closed] = JSON.parse(run.result).map(({ text }) => text);
+  expect(open).toContain('in the open');
+  expect(closed).toEqual(Array(3).fill(expect.stringMatching(/private to agentkit|denied/)));
 });

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { privateFolder } from '../home.ts';
 import { pathsIn } from '../os/folders.ts';
@@ -19,6 +19,11 @@ export function namesFolder(): string {
 /** Holds the name under which the folder ran last. */
 export function identityPath(stateFolder: string): string {
   return join(stateFolder, 'identity.json');
+}
+
+/** Every folder that has run from this home and is still there. Reads nothing in them, so none can make this fail. */
+export function claimedFolders(): string[] {
+  return [...new Set(pathsIn(namesFolder()).map((path) => readFileSync(path, 'utf8')))].filter(existsSync);
 }
 
 /** The agents that have run from this home, and whose folders are still there. A name goes to its latest claim. */

@@ -7,8 +7,10 @@ import { unpackedFolders, unpackedNotesFolder } from '../executable-folders.ts';
 import { privateFolder } from '../home.ts';
 import { isWithin } from '../os/folders.ts';
 import { packagedPath, packagedPrograms } from '../packaged.ts';
+import { claimedFolders } from './known.ts';
 import type { Agent } from './load.ts';
 import { realPath } from './real-path.ts';
+import { stateFolderOf } from './state-folder.ts';
 
 /** A service's log holds sign-in links. */
 export const SERVICE_LOGS = ['agent.log', 'agent.log.1'];
@@ -26,6 +28,9 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
       privateFolder(),
       // The user's usual home too, for an agent that has one of its own.
       privateFolder({}),
+      ...claimedFolders()
+        .flatMap((folder) => privateFilesOf({ folder, stateFolder: stateFolderOf(folder) }))
+        .filter((path) => !isWithin(realPath(workdir), realPath(path))),
       ...unpackedFolders().flatMap((folder) => privateFilesOfExecutable(folder, workdir)),
       ...[unpackedNotesFolder()].filter(existsSync),
       // A build session works in another agent's folder.
