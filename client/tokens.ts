@@ -6,8 +6,7 @@ import { digest } from './digest.ts';
 import { makePrivateFolder, privateFolder } from './home.ts';
 import { jsonFilesIn, readJson, writeJson } from './os/json-file.ts';
 
-export const ROLES = ['owner', 'caller', 'reporter'] as const;
-export type Role = (typeof ROLES)[number];
+export type Role = 'owner' | 'caller' | 'reporter';
 
 export interface Identity {
   name: string;

@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import os from 'node:os';
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
@@ -84,6 +84,13 @@ test("an executable's key, log and .env are hidden from other agents, wherever i
   const workdir = join(custom, '.agentkit/home/built/desk/work');
   const built = policyOf({ ...load(''), workdir }).places;
   expect([join(workdir, 'a'), join(custom, closed[0])].map((path) => isHidden(built, path))).toEqual([false, true]);
+});
+
+test("a .env that links to itself does not stop another agent's policy", () => {
+  userHome = folderWith({ '.agentkit/other/.agentkit/shipped.json': '' });
+  const other = join(userHome, '.agentkit/other');
+  symlinkSync('.env', join(other, '.env'));
+  expect(isHidden(policyOf(load('')).places, join(other, 'agent.log'))).toBe(true);
 });
 
 test("an executable's hints name the executable, for the commands that it is to run", () => {

@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { hasCode } from '../../domain/errors.ts';
 import { createPolicy, type Policy } from '../../domain/policy/policy.ts';
 import { isBuildSession } from '../builder/places.ts';
 import { unpackedFolders, unpackedNotesFolder } from '../executable-folders.ts';
@@ -28,10 +29,7 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
       privateFolder(),
       // The user's usual home too, for an agent that has one of its own.
       privateFolder({}),
-      ...claimedFolders()
-        .flatMap((folder) => privateFilesOf({ folder, stateFolder: stateFolderOf(folder) }))
-        .filter((path) => !isWithin(realPath(workdir), realPath(path))),
-      ...unpackedFolders().flatMap((folder) => privateFilesOfExecutable(folder, workdir)),
+      ...privateFilesOfOthers(workdir),
       ...[unpackedNotesFolder()].filter(existsSync),
       // A build session works in another agent's folder.
       ...(isBuildSession(agent) ? ['.env', '.git', ...SERVICE_LOGS].map((name) => join(workdir, name)) : []),
@@ -47,6 +45,26 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
 
 export function privateFilesOf({ folder, stateFolder }: Pick<Agent, 'folder' | 'stateFolder'>): string[] {
   return [stateFolder, ...['.env', ...SERVICE_LOGS].map((name) => join(folder, name))];
+}
+
+function privateFilesOfOthers(workdir: string): string[] {
+  const ofAgents = claimedFolders()
+    .flatMap((folder) => privateFilesOf({ folder, stateFolder: stateFolderOf(folder) }))
+    .filter((path) => !isLinkLoop(path) && !isWithin(realPath(workdir), realPath(path)));
+  const ofExecutables = unpackedFolders()
+    .flatMap((folder) => privateFilesOfExecutable(folder, workdir))
+    .filter((path) => !isLinkLoop(path));
+  return [...ofAgents, ...ofExecutables];
+}
+
+/** `ln -s .env other/` makes one. It leads to no file, and must not stop the agents beside it. */
+function isLinkLoop(path: string): boolean {
+  try {
+    statSync(path);
+    return false;
+  } catch (error) {
+    return hasCode(error, 'ELOOP');
+  }
 }
 
 function privateFilesOfExecutable(folder: string, workdir: string): string[] {

@@ -14,7 +14,7 @@ import type { CardReport } from '../../domain/report/reported-card.ts';
 import { describeAttachment, storeAttachment } from '../cards/attachments.ts';
 import type { Inbox } from '../cards/inbox.ts';
 import { digest } from '../digest.ts';
-import { unlessGone, unlessStarted } from '../temporal/unless.ts';
+import { unless, unlessGone, unlessStarted } from '../temporal/unless.ts';
 import { requestedAgain, requestId } from './ask-again.ts';
 
 /** Less than this between two clocks may be only the time on the wire. */
@@ -68,10 +68,7 @@ export class Mirrors {
   }
 
   async find(id: string): Promise<CardView | undefined> {
-    return this.inbox.cards.get(this.record.prefix + id).catch((error) => {
-      if (!(error instanceof NotFoundError)) throw error;
-      return undefined;
-    });
+    return this.inbox.cards.get(this.record.prefix + id).catch(unless(NotFoundError));
   }
 
   /** Whether its id is that of a copy which shows another call. */

@@ -26,6 +26,7 @@ export async function joinEmbeddedServer(env: NodeJS.ProcessEnv, onProgress: (li
   left.signal.addEventListener('abort', membership.release);
   const launch: Launch = { files, binary, port, lingerSeconds, path: env.PATH, membership, signal: left.signal };
   const starting = isLocked(files.readyLock, { shared: true }) ? undefined : ensureRunning(launch);
+  // A failed start is reported by the caller, who awaits `starting` and then leaves.
   Promise.resolve(starting).then(
     () => watch(launch, onProgress),
     () => {},

@@ -3,12 +3,12 @@ import {
   type Client,
   WorkflowExecutionAlreadyStartedError,
   type WorkflowExecutionDescription,
-  WorkflowNotFoundError,
 } from '@temporalio/client';
 import { msToTs } from '@temporalio/common/time';
 import { UserError } from '../../domain/errors.ts';
 import { looksEncrypted } from './codec.ts';
 import type { Server } from './connection.ts';
+import { unlessGone } from './unless.ts';
 
 const MARKER = 'agentkit/key';
 const PROOF = 'agentkit';
@@ -51,13 +51,8 @@ export async function temporalIdentity(client: Client): Promise<string> {
   return (await describeMarker(client))?.runId ?? randomUUID();
 }
 
-async function describeMarker(client: Client): Promise<WorkflowExecutionDescription | undefined> {
-  try {
-    return await client.workflow.getHandle(MARKER).describe();
-  } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return undefined;
-    throw error;
-  }
+function describeMarker(client: Client): Promise<WorkflowExecutionDescription | undefined> {
+  return client.workflow.getHandle(MARKER).describe().catch(unlessGone);
 }
 
 /** The dev server keeps closed workflows for one day, and has no flag for it. */
