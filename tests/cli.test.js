@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { execa } from 'execa';
+import { AGENTKIT } from '../harness/agent-process.ts';
 import { until } from '../harness/until.ts';
 import { NEVER, useSandbox } from './support/agents.js';
 
@@ -111,4 +113,13 @@ test('--help, --version and mistakes answer as a command line should', async () 
   });
   const tooLarge = await cli(['run', t.agent().folder, '--once', '-'], { input: Buffer.alloc(9e6, 'x') });
   expect(tooLarge).toMatchObject({ code: 1, stderr: expect.stringContaining('limit of 2 MB') });
+});
+
+test('a failed --once gives its reason once on a terminal', async () => {
+  const { folder } = t.agent({ tools: { broken: { command: 'false' } }, memory: false });
+  const line = `${process.execPath} ${AGENTKIT} run ${folder} --once go`;
+  const options = { env: t.sandbox.env, extendEnv: false, reject: false };
+  const { stdout, exitCode } = await execa('script', ['-qec', line, '/dev/null'], options);
+  expect(exitCode).toBe(1);
+  expect(stdout.match(/The tool server "broken" exited/g)).toHaveLength(1);
 });

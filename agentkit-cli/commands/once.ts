@@ -71,5 +71,9 @@ function runAndPrint(
 export function showProgress(event: RunEvent): void {
   const line = describeEvent(event, 160);
   if (line) log.info(line);
-  if (event.type === 'end') process.stdout.write(`${process.stdout.isTTY ? printable(event.result) : event.result}\n`);
+  if (event.type !== 'end') return;
+  const { stdout, stderr } = process;
+  // A run that produced nothing has its reason for a result, and the line above has just shown that.
+  if (event.result === event.reason && stdout.isTTY && stderr.isTTY) return;
+  stdout.write(`${stdout.isTTY ? printable(event.result) : event.result}\n`);
 }
