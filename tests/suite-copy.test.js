@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import { ToolServer } from '../activities/gateway/tool-server.ts';
 import { makeCopy, takeSnapshot } from '../activities/suite/copy.ts';
 import { testAgent } from '../activities/suite/test-agent.ts';
 import { loadAgent } from '../client/agent/load.ts';
@@ -67,6 +68,14 @@ test("a server's paths into an outside workdir lead to its stand-in, but for its
     { '../real/a.db': '' },
   );
   expect(spec.tools.db).toMatchObject(serverAt(workdir, join(copy, 'test-workdir/a.db')));
+});
+
+test('a server whose own folder has become part of the stand-in fails with that cause', async () => {
+  const db = { command: 'ls', args: [join(scratch, 'real/server')] };
+  const agent = await copyOf({ workdir: '../real', tools: { db } }, { '../real/server/main.py': '' });
+  const server = new ToolServer('db', { spec: agent.spec.tools.db, agent });
+  await expect(server.tools()).rejects.toThrow(/lead to an empty folder.*as its cwd.*"db" exited.*No such file/s);
+  await server.close();
 });
 
 test.each(['work', '../real'])('a rule for a folder above the workdir %s holds in the copy too', async (workdir) => {

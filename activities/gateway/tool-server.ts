@@ -10,14 +10,12 @@ import {
 import { UserError } from '../../domain/errors.ts';
 import type { CallResult } from '../../domain/run/events.ts';
 import { VERSION } from '../../domain/version.ts';
+import { standInNote } from '../suite/test-agent.ts';
 import { explainLinkError, type Link, type LinkOptions, openLink, wasNeverSent } from './link.ts';
 
 const START_TIMEOUT_MS = 120_000;
 const START_TRIES = 3;
 const CALL_TIMEOUT_MS = 24 * 60 * 60 * 1000;
-
-/** The call went out and no answer came back, so it may or may not have taken effect. */
-class CallLostError extends Error {}
 
 /** A server that worked before cannot be reached now, which is more likely the network than the agent's definition. */
 export class ServerAwayError extends UserError {}
@@ -45,6 +43,7 @@ export class ToolServer {
     return (await this.connected()).tools;
   }
 
+  /** Rejects if the call went out and no answer came back, so that it may or may not have taken effect. */
   async call(name: string, args: unknown, signal: AbortSignal, mayResend = true): Promise<CallToolResult> {
     const connection = await this.connected().catch((error: Error) => error);
     if (connection instanceof Error) return errorResult(connection.message);
@@ -61,7 +60,7 @@ export class ToolServer {
         return errorResult(
           `The tool server "${this.id}" did not take the call, so nothing was done: ${explainLinkError(error)}`,
         );
-      throw new CallLostError(`The tool server "${this.id}" gave no answer: ${explainLinkError(error)}`);
+      throw new Error(`The tool server "${this.id}" gave no answer: ${explainLinkError(error)}`);
     }
   }
 
@@ -93,9 +92,10 @@ export class ToolServer {
       // A kill from outside says nothing about the agent's definition.
       if (tries > 1 && link.exit()?.startsWith('was ended by SIGKILL') && !this.closed) return this.connect(tries - 1);
       const why = link.exit() ?? `did not connect: ${explainLinkError(error)}`;
+      const note = link.exit() ? standInNote(this.options.agent) : '';
       forget();
       throw new (this.hasWorked ? ServerAwayError : UserError)(
-        `The tool server "${this.id}" ${why}\nCheck tools.${this.id} in agent.yaml.`,
+        `${note}The tool server "${this.id}" ${why}\nCheck tools.${this.id} in agent.yaml.`,
       );
     }
   }

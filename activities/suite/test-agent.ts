@@ -66,6 +66,13 @@ export function testAgent(original: Agent, { name, folder, testCase, hidden }: C
   };
 }
 
+/** For the start of a message about a tool server that did not start. Empty unless the stand-in may be the cause. */
+export function standInNote({ underTest, folder, workdir }: Agent): string {
+  return underTest && workdir === join(folder, STAND_IN_WORKDIR)
+    ? "In a test, paths into the workdir lead to an empty folder. If this server's own files lie below the workdir, give their folder as its cwd, and not in its args.\n"
+    : '';
+}
+
 /** What a rule covers in one of the original's folders, it also covers in that folder's copy. */
 function withScopeMoved(written: string, { workdir }: Agent, moves: Move[]): string[] {
   const { tool, scope = '' } = parseRule(written);
