@@ -1,11 +1,10 @@
 import { type Command, Option } from 'commander';
 import { APPROVE, ASK_AGAIN, CARD_STATUSES, CARD_TYPES, DISMISS, HAND_BACK } from '../domain/cards/card.ts';
-import { AGENT, lazily, wholeNumber } from './arguments.ts';
+import { AGENT, collect, lazily, wholeNumber } from './arguments.ts';
 
 export function addInboxCommands(inbox: Command): void {
   const reading = () => import('./commands/inbox.ts');
   const grants = () => import('./commands/grants.ts');
-  const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   const answering = (name: string, description: string, action?: string): Command =>
     inbox
       .command(name)

@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import { packagedAgent } from '../client/packaged.ts';
 import { PLATFORMS } from '../domain/platforms.ts';
 import { VERSION } from '../domain/version.ts';
-import { AGENT, lazily, wholeNumber } from './arguments.ts';
+import { AGENT, collect, lazily, wholeNumber } from './arguments.ts';
 import { addInboxCommands } from './inbox-commands.ts';
 import { addServiceCommands } from './service-commands.ts';
 
@@ -26,10 +26,7 @@ export function program(): Command {
     .option('-n, --name <name>', "the agent's name (default: from the job's first words)")
     .option('--engine <engine>', 'what the agent runs on (default: claude)')
     .option('--model <model>', 'the model that does the building')
-    .option('-a, --attach <file>', 'a file for the builder to read; may be repeated', (file, files: string[] = []) => [
-      ...files,
-      file,
-    ])
+    .option('-a, --attach <file>', 'a file for the builder to read; may be repeated', collect)
     .addOption(
       new Option('-r, --resume <name>', "go on with a built agent's session").conflicts([
         'name',

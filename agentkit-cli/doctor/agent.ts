@@ -5,7 +5,7 @@ import { holdsPort } from '../../client/agent/ports.ts';
 import { messageOf, UserError } from '../../domain/errors.ts';
 import { isOutage } from '../../domain/hold.ts';
 import { type Address, listen } from '../../server/listen.ts';
-import { examine, type Finding, versionOf } from './finding.ts';
+import { examine, type Finding, lacksVariable, versionOf } from './finding.ts';
 
 export function variableFinding(agent: Agent): Promise<Finding> {
   return examine('variables', () => {
@@ -49,8 +49,7 @@ export async function portFindings(agent: Agent, port: number | undefined): Prom
   };
   for (const [subject, address] of Object.entries(addresses)) {
     if (!address) continue;
-    if (agent.unset.some(({ key }) => key.startsWith('interfaces')))
-      findings.push({ subject, verdict: 'skipped', detail: 'It needs a variable that is not set.' });
+    if (agent.unset.some(({ key }) => key.startsWith('interfaces'))) findings.push(lacksVariable(subject));
     else findings.push(await examine(subject, () => look(address)));
   }
   for (const close of opened) close();

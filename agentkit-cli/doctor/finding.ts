@@ -19,6 +19,10 @@ export async function examine(subject: string, look: () => string | Promise<stri
   }
 }
 
+export function lacksVariable(subject: string): Finding {
+  return { subject, verdict: 'skipped', detail: 'It needs a variable that is not set.' };
+}
+
 /** What a program says to --version, and where it is. */
 export async function versionOf([program, ...args]: [string, ...string[]], fix: string): Promise<string> {
   const { failed, stdout, stderr, shortMessage } = await execa(program, [...args, '--version'], {

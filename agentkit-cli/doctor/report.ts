@@ -1,15 +1,14 @@
 import type { Agent } from '../../client/agent/load.ts';
 import { messageOf, UserError } from '../../domain/errors.ts';
 import { connectTo } from '../../worker/report/transport.ts';
-import type { Finding } from './finding.ts';
+import { type Finding, lacksVariable } from './finding.ts';
 
 const PATIENCE_MS = 10_000;
 
 /** Goes as far as the certificate. A check-in would pose as the agent, so the token is not tried. */
 export async function reportFindings({ spec: { report }, unset }: Agent): Promise<Finding[]> {
   const subject = 'report';
-  if (unset.some(({ key }) => key.startsWith(subject)))
-    return [{ subject, verdict: 'skipped', detail: 'It needs a variable that is not set.' }];
+  if (unset.some(({ key }) => key.startsWith(subject))) return [lacksVariable(subject)];
   if (!report) return [];
   const { origin } = new URL(report.url);
   try {

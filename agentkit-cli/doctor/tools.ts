@@ -6,7 +6,7 @@ import { suggest } from '../../domain/agent/suggest.ts';
 import { hasVariable } from '../../domain/agent/variables.ts';
 import { BUILT_IN_TOOLS, isOffered, mcpToolName, namesTool, parseRule, type Rule } from '../../domain/policy/rule.ts';
 import { plural } from '../../domain/text.ts';
-import { examine, type Finding } from './finding.ts';
+import { examine, type Finding, lacksVariable } from './finding.ts';
 
 /** The full names of each server's tools, or undefined if they could not be listed. */
 type Listed = Map<string, string[] | undefined>;
@@ -18,7 +18,7 @@ export async function toolFindings(agent: Agent): Promise<Finding[]> {
     const subject = `tools.${id}`;
     listed.set(id, undefined);
     if (agent.unset.some(({ key }) => key === 'workdir' || key.startsWith(`${subject}.`)))
-      return { subject, verdict: 'skipped', detail: 'It needs a variable that is not set.' };
+      return lacksVariable(subject);
     return examine(subject, async () => {
       mkdirSync(agent.workdir, { recursive: true });
       const server = new ToolServer(id, { spec, agent });

@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import prettyMs from 'pretty-ms';
 import * as z from 'zod';
-import { spawnGuarded } from '../../../client/os/guarded-process.ts';
+import { exitedWell, spawnGuarded } from '../../../client/os/guarded-process.ts';
 import { ENGINE_ID_VARIABLE, endStrays } from '../../engines/strays.ts';
 import { builtIn, LONGEST_OUTPUT, type Setting, withinLimit } from './built-in.ts';
 
 const USUAL_TIMEOUT_MS = 120_000;
 const LONGEST_TIMEOUT_MS = 600_000;
-const SUCCESS = 'exited with code 0';
 
 export const bash = builtIn({
   description: 'Runs a bash command in the working folder. Nothing that it starts outlives it.',
@@ -18,7 +17,7 @@ export const bash = builtIn({
   readOnly: false,
   async run({ command, timeout = USUAL_TIMEOUT_MS }, setting) {
     const { output, how } = await runCommand(['bash', '--norc', '-c', command], setting, timeout);
-    if (how !== SUCCESS) throw new Error(`${output}\nThe command ${how}.`.trim());
+    if (!exitedWell(how)) throw new Error(`${output}\nThe command ${how}.`.trim());
     return output || 'The command printed nothing.';
   },
 });
