@@ -107,7 +107,7 @@ export class RunSession {
             memory ? bench.memory.recall() : '',
             resume ? [] : this.summaries(conversation.runs),
           );
-    this.lease = await bench.engines.take({ resume, budgetUsd });
+    this.lease = await bench.engines.take({ resume, budgetUsd }, this.run.stopTurn);
     return { lease: this.lease, context };
   }
 

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { list as listTar } from 'tar';
@@ -334,10 +334,12 @@ test("deleting a copy of another agent's folder leaves that agent's runs and car
   await pending(manager, { name: 'first' }, 0);
 });
 
-test('a folder that was put there by hand gets a session, and its own commands need no review', async () => {
+test('a folder that was put there by hand gets one session, and its own commands need no review', async () => {
   writeFiles(home('built/old'), { ...draft('old', { tools: { desk: { command: 'desk' } } }) });
   expect((await manager.get('/api/builder/old')).body).toMatchObject({ status: 'designed', session: null });
-  expect((await act('old', 'change')).body).toMatchObject({ review: null, session: { status: 'idle' } });
+  const replies = await Promise.all([act('old', 'change'), act('old', 'change')]);
+  expect(replies.find(({ status }) => status !== 400).body).toMatchObject({ review: null, session: { status: 'idle' } });
+  expect(readdirSync(home('private/builder/sessions')).filter((name) => name.includes('old'))).toHaveLength(1);
   expect((await act('old', 'change', { text: ' ' })).status).toBe(400);
 });
 

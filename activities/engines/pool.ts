@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { abortable } from '../abortable.ts';
 import type { Gateway, GatewayCalls } from '../gateway/gateway.ts';
 import type { Engine, EngineOptions, EngineProcess, TurnHost, TurnResult } from './engine.ts';
 
@@ -41,12 +42,12 @@ export class EnginePool {
     private readonly options: Omit<EngineOptions, 'gateway' | keyof Wish>,
   ) {}
 
-  async take(wish: Wish): Promise<Lease> {
+  async take(wish: Wish, signal: AbortSignal): Promise<Lease> {
     this.hasWorked = true;
     if (wish.resume) await this.stopping.get(wish.resume);
     const { spare } = this;
     if (!spare?.alive || wish.resume || !isCloseEnough(spare.budgetUsd, wish.budgetUsd)) {
-      if (this.settingUp) await this.settingUp;
+      if (this.settingUp) await abortable(this.settingUp, signal);
       return this.start(wish);
     }
     this.spare = undefined;

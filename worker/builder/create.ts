@@ -7,9 +7,10 @@ import { reachOf } from '../../activities/builder/reach.ts';
 import { markSeen } from '../../activities/builder/review.ts';
 import { knownAgents } from '../../client/agent/known.ts';
 import { type Agent, loadAgent } from '../../client/agent/load.ts';
-import { attachmentsFolder, builtFolder, recordFolder } from '../../client/builder/places.ts';
+import { attachmentsFolder, builderFolder, builtFolder, recordFolder } from '../../client/builder/places.ts';
 import { readRecord, updateRecord } from '../../client/builder/record.ts';
 import { makePrivateFolder } from '../../client/home.ts';
+import { waitForLock } from '../../client/os/lock.ts';
 import { Runs } from '../../client/runs/runs.ts';
 import { RunStore } from '../../client/runs/store.ts';
 import type { Temporal } from '../../client/temporal/connect.ts';
@@ -63,6 +64,12 @@ export async function tell(session: Agent, message: RunRequest, { client }: Temp
 
 /** The agent's session. If it has none, one is begun and given the task. */
 export async function openSession(name: string, temporal: Temporal, attachments: string[] = []): Promise<Agent> {
+  // Two callers at once would each begin one.
+  const turn = readRecord(name).session ? undefined : await waitForLock(join(builderFolder(), 'sessions.lock'));
+  return findOrBeginSession(name, temporal, attachments).finally(turn?.release);
+}
+
+async function findOrBeginSession(name: string, temporal: Temporal, attachments: string[]): Promise<Agent> {
   const known = readRecord(name);
   if (known.session) return prepareSession(name, known.session, known);
 
