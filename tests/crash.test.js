@@ -31,7 +31,7 @@ const KILLS = {
 
 async function expectNothingLeft(server) {
   await server.stop('SIGKILL');
-  await until(() => t.engines().length + t.toolServers().length === 0, 10_000);
+  await until(() => t.engines().length + t.toolServers().length === 0);
 }
 
 describe.each(Object.keys(KILLS))('kill -9 of the %s', (victim) => {

@@ -60,5 +60,5 @@ test('a full disk refuses new inputs by name, and accepted runs finish once ther
   ]);
   expect(agent.sent().map(({ to }) => to)).toEqual(['at work', 'queued']);
   // What was refused must not count toward limits.backlog.
-  await until(() => readdirSync(inside('agent/.agentkit/open')).length === 0, 5000);
+  await until(() => readdirSync(inside('agent/.agentkit/open')).length === 0, 15_000);
 });

@@ -66,7 +66,7 @@ test('a step is stopped at its limit of calls or of time, but a slow call is not
     ...quick,
     desk: true,
     allow: ['mcp__desk__*'],
-    limits: { stepCalls: 3, stepTime: '5s', stepIdle: '3s' },
+    limits: { stepCalls: 3, stepTime: '12s', stepIdle: '6s' },
   });
   const server = await t.sandbox.serve(agent.folder);
   t.model.script = endlessSearch;

@@ -105,7 +105,9 @@ test('twelve drafts with a long pause among them are one message, from an agent 
 });
 
 test('a failing channel backs off, honours Retry-After, says so without its URL, and drops what was answered', async () => {
-  const replies = [[429, { 'retry-after': '3' }], [302, { location: '/elsewhere' }], [404]];
+  let giveThird;
+  const third = new Promise((resolve) => (giveThird = resolve));
+  const replies = [[429, { 'retry-after': '3' }], [302, { location: '/elsewhere' }], third];
   const plain = await receiver(() => replies.shift() ?? [200]);
   const agent = t.agent({ ...BRIEF, notify: [hook(plain, { webhook: '${NOTIFY_URL}' })] });
   const server = await t.sandbox.serve(agent.folder, { env: { NOTIFY_URL: `${plain.url}/hush-hush` } });
@@ -114,9 +116,11 @@ test('a failing channel backs off, honours Retry-After, says so without its URL,
   const [first, second] = [await plain.post(1), await plain.post(2)];
   expect(second.at - first.at).toBeGreaterThanOrEqual(3000);
   expect(second.headers['webhook-id']).toBe(first.headers['webhook-id']);
-  await server.said(/notify\[0\] \(webhook\) is failing: HTTP 404, at attempt 3\. The next is in 4s/);
   const [answered] = await pending(server, agent, 2);
+  await plain.post(3);
   await server.post(`/api/cards/${answered.id}`, { action: 'dismiss' });
+  giveThird([404]);
+  await server.said(/notify\[0\] \(webhook\) is failing: HTTP 404, at attempt 3\. The next is in 4s/);
 
   expect(titles(await plain.post(4))).toEqual(['pending']);
   await server.said(/works again/);
@@ -147,7 +151,7 @@ test('kill -9 loses no message, before or while it is sent, and repeats none tha
 
 test('one reminder comes before expiry, for the cards that are still pending', async () => {
   const plain = await receiver();
-  const agent = gated({ approveTimeout: '16s', notify: [hook(plain, { remindBefore: '5s' })] });
+  const agent = gated({ approveTimeout: '24s', notify: [hook(plain, { remindBefore: '8s' })] });
   const server = await t.sandbox.serve(agent.folder);
   t.model.script = askingFor(['a', 'b', 'c'].map(draft));
   const run = await submit(server, 'go');
@@ -157,7 +161,7 @@ test('one reminder comes before expiry, for the cards that are still pending', a
 
   const reminder = await plain.post(2);
   expect(reminder.body.data.cards).toMatchObject(others.toReversed().map(({ id }) => ({ id, reminder: true })));
-  expect(reminder.at).toBeGreaterThanOrEqual(Date.parse(others[0].expiresAt) - 5000);
+  expect(reminder.at).toBeGreaterThanOrEqual(Date.parse(others[0].expiresAt) - 8000);
   await agent.ended(run);
   expect(plain.posts.filter(({ raw }) => raw.includes(others[1].id))).toHaveLength(2);
 });

@@ -115,9 +115,12 @@ describe('conversations', () => {
     expect(t.model.requests.at(-1).body).toContain('My name is Unit 7.');
     expect([first.costUsd, second.costUsd]).toEqual([4 * REPLY_COST, 4 * REPLY_COST]);
 
+    const { pid: lastToWork } = await until(() => t.engines().length === 1 && t.engines()[0]);
     await chat('Someone else.');
     expect(t.model.requests.at(-1).body).not.toContain('Unit 7');
 
+    // An engine writes its transcript until it is gone, and only the spare stays.
+    await until(() => t.engines().length <= 1 && !t.engines().some(({ pid }) => pid === lastToWork));
     rmSync(join(t.sandbox.env.HOME, '.claude/projects'), { recursive: true });
     expect((await chat('And now?', first.conversation)).status).toBe('done');
     expect(t.model.requests.at(-1).body).toContain('They said: My name is Unit 7.');

@@ -90,7 +90,7 @@ test('workers that start while the server is being restarted wait for it', async
 });
 
 test('the server lingers for the next process, and one that arrives as it stops gets a new one', async () => {
-  const home = await newHome({ env: { AGENTKIT_TEMPORAL_LINGER: '1' } });
+  const home = await newHome({ env: { AGENTKIT_TEMPORAL_LINGER: '3' } });
   const first = await home.connect();
   await startWorkflow(first, 'accepted');
   await first.close();

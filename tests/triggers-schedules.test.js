@@ -36,7 +36,7 @@ test('through a pause, a queued slot past catchUp is cancelled, and a new one wa
   await wasDownFor(agent, DAY + 5 * MINUTE);
   context.model.script = () => NEVER;
   await context.sandbox.serve(agent.folder);
-  await until(() => context.model.requests.length > 0 && runsOf(agent).length === 2);
+  await until(() => context.model.requests.length > 0 && triggerStates(agent).filter(({ run }) => run).length === 2);
 
   pause(loadAgent(agent.folder), 'a test');
   const { path } = triggerStates(agent).find(({ run }) => !run);

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PINNED_CLAUDE } from '../../harness/environment.ts';
-import { processesAt } from '../../harness/processes.ts';
+import { processesAt, signal } from '../../harness/processes.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
 import { until } from '../../harness/until.ts';
 
@@ -17,6 +17,10 @@ export function useSandbox() {
   }, 600_000);
   afterEach(async () => {
     await context.sandbox.stopAll();
+    // Orphans take up to five seconds to go, and the next test would take them for its own.
+    const orphans = [...context.engines(), ...context.toolServers()].map(({ pid }) => pid);
+    for (const pid of orphans) signal(pid, 'SIGKILL');
+    await until(() => !context.processes().some(({ pid }) => orphans.includes(pid)));
     context.model.script = () => undefined;
     context.model.requests.length = 0;
   });
@@ -37,7 +41,7 @@ export function useSandbox() {
     readdirSync(folder, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
       .map((file) => join(file.parentPath, file.name))
-      .filter((path) => existsSync(path) && readFileSync(path).includes(text));
+      .filter((path) => holds(path, text));
 
   /** Writes a new agent. With `desk: true` it has the desk server's tools. */
   context.agent = ({ desk, ...spec } = {}, files = {}) => {
@@ -136,6 +140,16 @@ export function askingFor(calls, then = () => undefined) {
 
 export function ofType(events, type) {
   return events.filter((event) => event.type === type);
+}
+
+/** A running agent's temporary files can go at any moment. */
+function holds(path, text) {
+  try {
+    return readFileSync(path).includes(text);
+  } catch (error) {
+    if (error.code === 'ENOENT') return false;
+    throw error;
+  }
 }
 
 function jsonLines(path) {

@@ -167,9 +167,9 @@ export function engineContract(t, { spec, program, signIn, ownCalls, reportsCost
 
     await server.post(`/api/runs/${id}/cancel`);
     expect(await agent.ended(id)).toMatchObject({ status: 'cancelled', reason: has('Bash was cut off') });
-    await until(() => tails().length === 0, 10_000);
+    await until(() => tails().length === 0);
     await server.stop('SIGKILL');
-    await until(() => enginesOf(agent).length === 0, 10_000);
+    await until(() => enginesOf(agent).length === 0);
   });
 
   test('another engine’s session counts as lost, and a lost sign-in holds the run until it is mended', async () => {
