@@ -106,6 +106,7 @@ test('drafts outlast the budget that ran out while they were written; the agent 
 
   server = await t.sandbox.serve(agent.folder);
   const answers = ofType(agent.log(id), 'card_opened').map(({ card }) => ({ id: card.id, action: 'approve' }));
+  await pending(server, agent, answers.length);
   await server.post('/api/cards', { answers });
   expect(await agent.ended(id)).toMatchObject({ status: 'failed', reason: expect.stringContaining('loop.budgetUsd') });
   expect(agent.sent().map(({ to }) => to)).toContain('a');
@@ -116,8 +117,9 @@ test('a yes after the deadline loses though no worker ran; the agent hears "expi
   const agent = gated({ approveTimeout: '4s' });
   let { server, id } = await start(agent, askingFor([send('late')]));
   await waiting(agent, id);
-  await server.stop();
   const [{ card }] = ofType(agent.log(id), 'card_opened');
+  await until(async () => (await server.get(`/api/cards/${card.id}`)).status === 200);
+  await server.stop();
   await until(() => Date.now() > Date.parse(card.expiresAt));
   expect(await t.sandbox.cli(['inbox', 'approve', card.id])).toMatchObject({
     code: 1,

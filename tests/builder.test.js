@@ -258,6 +258,7 @@ test('a started agent is running again after a restart, and its download holds n
   await killAndRestart();
   const { running } = await viewWhen(manager, 'greet-people', (view) => view.running?.url);
   expect(running.pid).toBe(manager.child.pid);
+  await until(async () => (await manager.get('/api/agents')).body.some(({ online }) => online));
   expect((await manager.get('/api/agents')).body).toMatchObject([{ name: 'greet-people', online: true }]);
 
   const headers = { authorization: `Bearer ${sandbox.env.AGENTKIT_TOKEN}` };

@@ -6,8 +6,9 @@ const t = useSandbox();
 
 test('a step that began before Temporal asked for it makes no call if the workflow was terminated', async () => {
   const agent = t.agent({ desk: true, allow: ['mcp__desk__*'] });
-  const server = await t.sandbox.serve(agent.folder);
+  // First, so that the step begins well before the agent's first sweep for terminated workflows.
   const client = await t.temporal();
+  const server = await t.sandbox.serve(agent.folder);
   const sending = calling([['mcp__desk__send', { to: 'ana' }]]);
   let id;
   t.model.script = async (asked) => {

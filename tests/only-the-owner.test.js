@@ -81,9 +81,11 @@ test('with no one to ask the answer is no at once, and with --wait the command l
 
   const command = await t.sandbox.launch(['run', agent.folder, '--once', 'go', '--wait']).said(/waiting for the owner/);
   const [, id] = /card (ap-\w+)/.exec(command.stderr);
-  expect((await t.sandbox.cli(['inbox', '--agent', agent.name])).stdout).toMatch(
-    new RegExp(`${id} +high +pending.*Approve desk: send\\? to: customer`),
-  );
+  const listed = await until(async () => {
+    const { stdout } = await t.sandbox.cli(['inbox', '--agent', agent.name]);
+    return stdout.includes(id) && stdout;
+  });
+  expect(listed).toMatch(new RegExp(`${id} +high +pending.*Approve desk: send\\? to: customer`));
   expect((await t.sandbox.cli(['inbox', 'approve', id, '--input', '{"to": "edited"}'])).stdout).toBe(
     `${id}: approve\n`,
   );

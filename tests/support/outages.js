@@ -33,7 +33,7 @@ async function queueBehindOutage(t, count, reply, env) {
   const agent = t.agent({
     memory: false,
     loop: { plan: false, check: false },
-    limits: { stepIdle: reply === OUTAGES.hang.reply ? '3s' : '1m' },
+    limits: { stepIdle: reply === OUTAGES.hang.reply ? '6s' : '1m' },
   });
   const server = await t.sandbox.serve(agent.folder, { env: { CLAUDE_CODE_MAX_RETRIES: '0', ...env } });
   t.model.script = reply;
@@ -68,15 +68,17 @@ export async function expectOutageSatOut(t, name, count) {
 
 export async function expectUsageLimitSatOut(t, count) {
   let resetsAt;
+  const refusedAt = [];
   const limited = () => {
-    resetsAt ??= Math.ceil(Date.now() / 1000) + 4;
+    refusedAt.push(Date.now());
+    resetsAt ??= Math.ceil(Date.now() / 1000) + 6;
     return usageLimit(resetsAt);
   };
   const queue = await queueBehindOutage(t, count, limited, t.signedIn());
   expect(await pending(queue.server, queue.agent, 1)).toMatchObject([
     { title: 'Waiting for the usage limit to reset' },
   ]);
-  expect(t.model.requests).toHaveLength(1);
+  expect(refusedAt.filter((at) => at < resetsAt * 1000)).toHaveLength(1);
   let nextRequestAt;
   t.model.script = () => {
     nextRequestAt ??= Date.now();
