@@ -146,14 +146,16 @@ test('--once reports too, and an approval that expired is asked again from the m
   far.model.script = askingFor([send('ada')]);
   await far.once(agent, 'go', { env });
   expect((await t.reporting(agent.name)).totals.runs).toBe(1);
-  const { cards } = (await t.manager.get(`/api/cards?agent=${agent.name}@${hostname()}&status=expired`)).body;
-  expect((await answer(t.manager, cards[0], { action: 'ask_again' })).status).toBe(200);
+  const expired = await eventually(
+    async () => (await t.manager.get(`/api/cards?agent=${agent.name}@${hostname()}&status=expired`)).body.cards[0],
+  );
+  expect((await answer(t.manager, expired, { action: 'ask_again' })).status).toBe(200);
 
   far.agent({ ...SENDER, name: agent.name });
   await far.sandbox.serve(agent.folder, { env });
   const again = await eventually(async () => {
     const open = await t.manager.get(`/api/cards?agent=${agent.name}@${hostname()}&status=pending`);
-    return open.body.cards.find(({ revises }) => revises === cards[0].id);
+    return open.body.cards.find(({ revises }) => revises === expired.id);
   });
   await answer(t.manager, again, { action: 'approve' });
   await t.cardOnce(again, ({ outcome }) => outcome);

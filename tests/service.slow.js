@@ -2,6 +2,7 @@ import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync }
 import { join } from 'node:path';
 import { ServiceLog } from '../agentkit-cli/service/log.ts';
 import { writeFiles } from '../harness/environment.ts';
+import { signal } from '../harness/processes.ts';
 import { until } from '../harness/until.ts';
 import { calling, useSandbox } from './support/agents.js';
 import { standInServiceManager } from './support/service-manager.js';
@@ -26,7 +27,7 @@ afterEach(() => {
 });
 
 afterAll(() => {
-  for (const { pid } of t.processes()) process.kill(pid, 'SIGKILL');
+  for (const { pid } of t.processes()) signal(pid, 'SIGKILL');
 });
 
 /** Installs, and plays the system's part once that has been told to start the service. */
