@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { list as listTar } from 'tar';
@@ -339,7 +339,10 @@ test('a folder that was put there by hand gets one session, and its own commands
   writeFiles(home('built/old'), { ...draft('old', { tools: { desk: { command: 'desk' } } }) });
   expect((await manager.get('/api/builder/old')).body).toMatchObject({ status: 'designed', session: null });
   const replies = await Promise.all([act('old', 'change'), act('old', 'change')]);
-  expect(replies.find(({ status }) => status !== 400).body).toMatchObject({ review: null, session: { status: 'idle' } });
+  expect(replies.find(({ status }) => status !== 400).body).toMatchObject({
+    review: null,
+    session: { status: 'idle' },
+  });
   expect(readdirSync(home('private/builder/sessions')).filter((name) => name.includes('old'))).toHaveLength(1);
   expect((await act('old', 'change', { text: ' ' })).status).toBe(400);
 });
