@@ -50,7 +50,7 @@ export class Workload {
     const sides = new Map<Side, typeof ours>().set('baseline', (contest.baseline ?? baseline)(rival)).set('ours', ours);
     if (contest.sdk) sides.set('sdk', contest.sdk(rival));
     const workload = new Workload(sandbox, server, sides, agent, contest.pauseMs);
-    // One alone at first, as opencode's processes cannot set up their database together.
+    // One alone at first, as the baseline's opencode processes cannot set up their database together.
     await workload.interleave(1, (side) => workload.run(side));
     await workload.interleave(1, (side) => workload.burst(side, WARM_UP_RUNS));
     return workload;

@@ -8,7 +8,7 @@ import { Progress } from './progress.ts';
 import { ENGINE_ID_VARIABLE, endStrays } from './strays.ts';
 
 const INTERRUPT_GRACE_MS = 1000;
-const LAST_WORDS_MS = 1000;
+const LAST_WORDS_MS = 3000;
 
 export interface Launch {
   /** The engine's name in messages. */
@@ -91,7 +91,7 @@ export class DrivenProcess implements EngineProcess {
     const message = `${this.title}: ${messageOf(error)}`;
     if (error instanceof EngineError) return { kind: error.kind, message, until: error.until };
     // A broken connection says less than the exit that follows it.
-    await sleep(LAST_WORDS_MS);
-    return { kind: 'crashed', message };
+    const exited = await Promise.race([this.child.exited, sleep(LAST_WORDS_MS)]);
+    return exited ? this.gone : { kind: 'crashed', message };
   }
 }

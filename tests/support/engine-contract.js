@@ -160,6 +160,7 @@ export function engineContract(t, { spec, program, signIn, ownCalls, reportsCost
 
     const tails = () => t.processes().filter(({ args }) => args[0] === 'tail');
     await until(() => tails().length > 0);
+    expect(ofType(agent.log(id), 'error')[0].text).toContain('was ended by SIGKILL');
     expect(ofType(agent.log(id), 'call_replayed')).toHaveLength(2);
     expect(ofType(agent.log(id), 'session')).toHaveLength(1);
     expect(agent.sent()).toEqual([{ to: 'customer' }]);
