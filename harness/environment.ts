@@ -16,6 +16,8 @@ export function scratchEnvironment(folder: string, modelUrl: string): Record<str
     PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
     HOME: home,
     TMPDIR: temporary,
+    // Where this Node cannot be packaged, a test fails rather than download another.
+    AGENTKIT_NODE_MIRROR: `${modelUrl}/no-node-releases`,
     AGENTKIT_CLAUDE_BIN: PINNED_CLAUDE,
     ANTHROPIC_BASE_URL: modelUrl,
     ANTHROPIC_API_KEY: 'sk-ant-made-up',

@@ -8,6 +8,7 @@ import { parse } from '../domain/validate.ts';
 import { allowViewer } from './access.ts';
 import { HttpError } from './errors.ts';
 import { newRoutes } from './routes.ts';
+import { passToUi } from './temporal-proxy.ts';
 
 const NONE_EXTERNAL =
   'There is no Temporal UI here, because this is not the embedded server. Set AGENTKIT_TEMPORAL_UI to the address of yours.';
@@ -42,16 +43,15 @@ export function temporalUiRoutes({ embedded, namespace, dataConverter }: Tempora
     response.json({ payloads: payloads.map(asJson) });
   });
 
-  router.all(`${UI_PATH}{/*rest}`, async (request, response, next) => {
-    response.locals.ui = proxiedUiUrl(embedded);
-    if (!response.locals.ui && external) return response.redirect(external + request.url.slice(UI_PATH.length));
-    if (!response.locals.ui) throw new HttpError(404, none);
+  router.all(`${UI_PATH}{/*rest}`, async (request, response) => {
+    const ui = proxiedUiUrl(embedded);
+    if (!ui && external) return response.redirect(external + request.url.slice(UI_PATH.length));
+    if (!ui) throw new HttpError(404, none);
     // Its port is open to every user of the machine, so our credentials stay here.
     const { _csrf = '' } = parseCookies(request.get('cookie') ?? '');
     request.headers.cookie = serialize('_csrf', _csrf);
     delete request.headers.authorization;
-    const { proxy } = await import('./temporal-proxy.ts');
-    await proxy(request, response, next);
+    await passToUi(request, response, ui);
   });
 
   return router;
