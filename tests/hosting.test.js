@@ -1,5 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { RunStore } from '../client/runs/store.ts';
+import { GO_SIGNAL } from '../domain/run/activities.ts';
 import { until } from '../harness/until.ts';
 import { calling, NEVER, submit, useSandbox } from './support/agents.js';
 import { expectOrderlyBacklog } from './support/backlog.js';
@@ -82,6 +84,7 @@ test('Temporal shows each step with a summary, and stores no text in the clear',
   const { run } = await t.once(agent, 'a very private input');
   const client = await t.temporal();
   const workflow = client.workflow.getHandle(run.id);
+  expect((await workflow.describe()).status.name).toBe('FAILED');
   await expect(workflow.result()).rejects.toMatchObject({ cause: { type: 'partial' } });
 
   const scheduled = (await workflow.fetchHistory()).events.filter(
@@ -106,4 +109,16 @@ test("a rule that reads everything does not open another agent's secrets", async
   const [open, ...closed] = JSON.parse(run.result).map(({ text }) => text);
   expect(open).toContain('in the open');
   expect(closed).toEqual(Array(3).fill(expect.stringMatching(/private to agentkit|denied/)));
+});
+
+test('--once sees its workflow closed, though signals make Temporal turn its last task down', async () => {
+  const agent = t.agent({ memory: false, loop: { plan: false, check: false } });
+  const client = await t.temporal();
+  const running = t.once(agent);
+  const id = await until(() => new RunStore(agent.path('.agentkit')).openIds()[0]);
+  const workflow = client.workflow.getHandle(id);
+  await until(() => t.steps().length > 0);
+  while (!agent.log(id).some(({ type }) => type === 'end')) await workflow.signal(GO_SIGNAL).catch(() => {});
+  await running;
+  expect((await workflow.describe()).status.name).toBe('COMPLETED');
 });

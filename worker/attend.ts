@@ -8,6 +8,7 @@ import type { Temporal } from '../client/temporal/connect.ts';
 import { isBlocking } from '../domain/cards/card.ts';
 import { UserError } from '../domain/errors.ts';
 import type { Run, RunEvent } from '../domain/run/events.ts';
+import { endOf } from '../domain/run/summary.ts';
 import { claimName, folderLockPath, standbyLockPath } from './claim.ts';
 import { type Defer, withCleanUp } from './clean-up.ts';
 import type { AgentEvents, Host } from './host.ts';
@@ -17,6 +18,7 @@ import { watchForManager } from './managers.ts';
 import type { TemporalWorkers } from './temporal-workers.ts';
 
 const STANDBY_LOOK_MS = 500;
+const CLOSE_PATIENCE_MS = 15_000;
 
 export interface AttendantOptions {
   agent(): Agent;
@@ -124,6 +126,7 @@ export class Attendant {
     const isSeen = await watchForManager(temporal, defer);
     const canAsk = (): boolean => isSeen() || live.current.spec.report !== undefined;
     const host = await hostAgent({ live, lock, workers, runs, log, events, canAsk, only: shift.runs }, defer);
+    defer(() => untilWorkflowsClose(shift.runs, this.options));
     if (agent.spec.report) {
       const { startReporting } = await import('./report/index.ts');
       startReporting({ live, store: runs.store, client: workers.client, backlog: host.backlog, events, log }, defer);
@@ -140,6 +143,14 @@ export class Attendant {
 /** Only a process that does the work itself needs these. */
 export function loadWorkerCode(): Promise<[typeof import('./host.ts'), typeof import('./temporal-workers.ts')]> {
   return Promise.all([import('./host.ts'), import('./temporal-workers.ts')]);
+}
+
+/** A run's end is logged before Temporal hears of it. Were the worker to stop in between, the workflow would stay open. */
+async function untilWorkflowsClose(ids: Set<string>, { temporal: { client }, runs }: AttendantOptions): Promise<void> {
+  const ended = [...ids].filter((id) => endOf(runs.store.find(id) ?? []));
+  await client.withAbortSignal(AbortSignal.timeout(CLOSE_PATIENCE_MS), () =>
+    Promise.allSettled(ended.map((id) => client.workflow.getHandle(id).result())),
+  );
 }
 
 /** A wait for the owner can last a day, and must not keep `agentkit run` from its triggers and its backlog. */
