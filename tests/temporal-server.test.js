@@ -89,6 +89,14 @@ test('workers that start while the server is being restarted wait for it', async
   expect(await statusOf(workers, 'agentkit/key')).toBe('RUNNING');
 });
 
+test('homes that start together do not choose the same port for their UIs', async () => {
+  const homes = await Promise.all([1, 2, 3].map(() => newHome()));
+  await Promise.all(homes.map((home) => home.connect()));
+  const ports = homes.map(({ files }) => readFileSync(files.uiPort, 'utf8')).filter(Boolean);
+  expect(ports).toEqual([...new Set(ports)]);
+  expect(homes.map(startsIn)).toEqual([1, 1, 1]);
+});
+
 test('the server lingers for the next process, and one that arrives as it stops gets a new one', async () => {
   const home = await newHome({ env: { AGENTKIT_TEMPORAL_LINGER: '3' } });
   const first = await home.connect();

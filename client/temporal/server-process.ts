@@ -6,7 +6,7 @@ import { isLocked, type Lock, waitForLock } from '../os/lock.ts';
 import type { ServerFiles } from './files.ts';
 import { isListening } from './probes.ts';
 import { serverArguments } from './server-arguments.ts';
-import { freeUiPort } from './ui.ts';
+import { claimUiPort } from './ui.ts';
 
 const POLL_MS = 10;
 const PORT_RELEASE_POLLS = 30;
@@ -18,7 +18,7 @@ export async function startServer(files: ServerFiles, binary: string, port: numb
   await requireFreePort(port);
   discardUnfinishedDatabase(files);
 
-  const uiPort = await freeUiPort();
+  const uiPort = await claimUiPort();
   writeFileSync(files.uiPort, String(uiPort ?? ''));
   const server = spawnGuarded(binary, serverArguments(files.database, port, uiPort), { env: process.env, holding });
   server.stdout.resume();

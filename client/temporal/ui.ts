@@ -1,4 +1,5 @@
-import { randomInt } from 'node:crypto';
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import getPort from 'get-port';
 import { isLocked } from '../os/lock.ts';
@@ -14,15 +15,18 @@ export const CODEC_PATH = `${UI_PATH}/codec`;
  */
 const CLOSED_TO_BROWSERS = [1719, 1720, 1723, 3659, 4045, 6566, 6665, 6666, 6667, 6668, 6669, 6697, 10_080];
 
-/** Undefined if they are all taken. */
-export async function freeUiPort(): Promise<number | undefined> {
-  // A random start, so that homes that start together seldom choose the same.
-  const start = randomInt(CLOSED_TO_BROWSERS.length);
-  const port = await getPort({
-    host: LOOPBACK,
-    port: [...CLOSED_TO_BROWSERS.slice(start), ...CLOSED_TO_BROWSERS.slice(0, start)],
-  });
-  return CLOSED_TO_BROWSERS.includes(port) ? port : undefined;
+/**
+ * Undefined if they are all taken. The server binds its port late, and exits if another home's has taken it meanwhile.
+ * So this process holds the UDP port of the same number until it ends, which other homes heed.
+ */
+export async function claimUiPort(): Promise<number | undefined> {
+  for (const port of CLOSED_TO_BROWSERS) {
+    const claim = createSocket('udp4').bind(port, LOOPBACK).unref();
+    const isOurs = await once(claim, 'listening').catch(() => false);
+    if (isOurs && (await getPort({ host: LOOPBACK, port })) === port) return port;
+    claim.close();
+  }
+  return undefined;
 }
 
 /** The UI that we serve at `UI_PATH`: the embedded server's, or one that only this process can reach. */
