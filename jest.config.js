@@ -10,7 +10,8 @@ export default {
     ],
   },
   globalSetup: './tests/support/bundle-desk.js',
-  testTimeout: 120_000,
+  testEnvironment: './tests/support/environment.js',
+  testTimeout: 300_000,
   // Most tests spend their time waiting for real processes, so four files at once is faster even on two cores.
   maxWorkers: 4,
 };

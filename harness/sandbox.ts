@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { cacheFolder } from '../client/home.ts';
 import { temporalBinary } from '../client/temporal/binary.ts';
+import { clip } from '../domain/text.ts';
 import { AgentProcess } from './agent-process.ts';
 import { scratchEnvironment, writeFiles } from './environment.ts';
 import { signal } from './processes.ts';
@@ -81,6 +82,21 @@ export class Sandbox {
   /** Starts `agentkit serve` on a free port, and waits until the manager answers. */
   manage(agents: string[] = [], options?: LaunchOptions): Promise<AgentProcess> {
     return this.launch(['serve', '--port=0', ...agents], options).said(/sign in: /);
+  }
+
+  /** The end of what each running or ended command has printed, and of each run that is still open. */
+  lastWords(): string {
+    const printed = this.launched.map(({ child, stderr }) => [child.spawnargs.slice(2).join(' '), stderr]);
+    const logged = readdirSync(this.folder)
+      .map((agent) => join(this.folder, agent, '.agentkit'))
+      .filter((state) => existsSync(join(state, 'open')))
+      .flatMap((state) => readdirSync(join(state, 'open')).map((id) => join(state, 'runs', `${id}.jsonl`)))
+      .filter(existsSync)
+      .map((log) => [log, readFileSync(log, 'utf8')]);
+    return [...printed.slice(-3), ...logged.slice(-3)]
+      .map(([source, text = '']) => [`--- ${source}`, ...text.split('\n').slice(-15)])
+      .flatMap((lines) => lines.map((line) => clip(line, 300)))
+      .join('\n');
   }
 
   async stopAll(): Promise<void> {

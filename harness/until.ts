@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
+/** Only there to end a wait that hangs. Beside three other test files, two cores can be five times as slow. */
+export const PATIENCE_MS = 150_000;
+
 /** Resolves with the first truthy value that `probe` gives. */
-export async function until<T>(probe: () => T | Promise<T>, timeoutMs = 45_000): Promise<NonNullable<T>> {
+export async function until<T>(probe: () => T | Promise<T>, timeoutMs = PATIENCE_MS): Promise<NonNullable<T>> {
   const start = Date.now();
   for (;;) {
     const value = await probe();

@@ -49,7 +49,6 @@ test('a job that is described becomes an agent that is mended, tested, fixed, st
   };
   const manager = await t.sandbox.manage();
   const page = await browser.open(manager, '/built');
-  page.setDefaultTimeout(120_000);
   const press = (name) => page.getByRole('button', { name, exact: true }).click();
   const follow = (name) => page.getByRole('link', { name }).first().click();
   const see = (text) => page.getByText(text).first().waitFor();

@@ -53,12 +53,12 @@ test('a full disk refuses new inputs by name, and accepted runs finish once ther
     for (const { id, title } of (await server.get('/api/cards?status=pending')).body.cards ?? [])
       if (title.startsWith('Outcome unknown')) await server.post(`/api/cards/${id}`, { action: 'happened' });
     return (await runs()).every(({ result }) => result !== null);
-  }, 90_000);
+  });
   expect(await runs()).toMatchObject([
     { input: 'queued', status: 'done' },
     { input: 'at work', status: 'done' },
   ]);
   expect(agent.sent().map(({ to }) => to)).toEqual(['at work', 'queued']);
   // What was refused must not count toward limits.backlog.
-  await until(() => readdirSync(inside('agent/.agentkit/open')).length === 0, 15_000);
+  await until(() => readdirSync(inside('agent/.agentkit/open')).length === 0);
 });

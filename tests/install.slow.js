@@ -19,7 +19,7 @@ test("installed from npm pack's tarball, outside the checkout, it does a run", a
 
   await npm(['install', '--global', '--prefix', join(folder, 'global'), join(folder, filename)], folder);
   await expectWorkingInstall(t, join(folder, 'global/bin'));
-}, 300_000);
+});
 
 test('packing after a pull first installs the libraries that the lockfile now names', async () => {
   const clone = join(t.sandbox.folder, 'clone');

@@ -99,7 +99,7 @@ test("it takes the folder's commands with no folder named, and runs a tool on it
   editor.child.stdin.write(
     `${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params: { protocolVersion: 1 } })}\n`,
   );
-  await until(() => editor.stdout.endsWith('\n'), 60_000);
+  await until(() => editor.stdout.endsWith('\n'));
   await editor.hangUp();
   expect(JSON.parse(editor.stdout).result.agentInfo.name).toBe('notes');
 });
@@ -121,7 +121,7 @@ test("another agent cannot read an executable's key or state, whatever its rules
 test('its service starts the executable from a bare environment', async () => {
   const system = standInServiceManager(t.sandbox);
   const installing = run(['service', 'install']);
-  await Promise.race([installing, until(system.isLoaded, 100_000)]);
+  await Promise.race([installing, until(system.isLoaded)]);
   const command = system.commandOfUnit(join(t.sandbox.env.HOME, '.config/systemd/user/agentkit-notes.service'));
   const started = system.start(command);
   try {

@@ -69,7 +69,7 @@ test('an executable reports over pinned HTTPS, and is approved from the Inbox wi
   });
   await second.stop();
   expect((await t.reporting(agent.name)).online).toBe(false);
-}, 240_000);
+});
 
 test('every type of card goes there and back, and of two answers the first to reach the agent wins', async () => {
   const agent = far.agent(
@@ -138,7 +138,7 @@ test('every type of card goes there and back, and of two answers the first to re
   await server.post('/api/runs');
   await countedRuns(agent, 1);
   await until(async () => (await copiesOf(agent, 2))[0].id.slice(0, 13) !== info.id.slice(0, 13));
-}, 180_000);
+});
 
 test('--once reports too, and an approval that expired is asked again from the manager', async () => {
   const agent = far.agent({ ...SENDER, approveTimeout: '1s' });

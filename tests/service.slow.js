@@ -169,7 +169,7 @@ test('an install that is interrupted leaves no secret behind', async () => {
   const env = { AGENTKIT_REPORT_TOKEN: 'only-in-the-draft' };
   const installing = t.sandbox.launch(['service', 'install', '--manager'], { env });
   try {
-    await until(() => existsSync(inHome('logging-in')), 100_000);
+    await until(() => existsSync(inHome('logging-in')));
     expect(t.filesHolding('only-in-the-draft')).toHaveLength(1);
   } finally {
     await installing.stop('SIGINT');

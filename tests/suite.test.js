@@ -112,7 +112,7 @@ describe('a suite of cases that pass and fail', () => {
     };
     results = await runTests(agent.folder, '--junit', 'reports/junit.xml');
     asked = [...t.model.requests];
-  }, 240_000);
+  });
 
   test('runs its cases side by side, shows progress, and exits with 1', () => {
     expect(results).toMatchObject({ code: 1, passed: 2, total: 6 });
@@ -190,7 +190,7 @@ test('a suite that is killed is taken up where it was, and no finished case or c
     request.step === 'judge' ? PASS : request.input === 'second' ? sending(request) : undefined;
   t.model.script = (request) => (request.results.length > 0 ? NEVER : script(request));
   const killed = t.sandbox.launch(['test', agent.folder, '--jobs=1']);
-  await until(() => t.model.requests.some(({ results }) => results.length > 0), 100_000);
+  await until(() => t.model.requests.some(({ results }) => results.length > 0));
   await killed.stop('SIGKILL');
 
   t.model.script = script;

@@ -64,7 +64,7 @@ export async function build(given: string | undefined, { resume, attach = [], ..
 
     log.info(`Building ${name} in ${builtFolder(name)}`);
     await Promise.race([converse(), stopRequested()]);
-    log.info(`To go on: agentkit build --resume ${name}`);
+    log.info(`To go on, run "agentkit build --resume ${name}".`);
   });
 }
 

@@ -4,6 +4,7 @@ import { describeEvent } from '../../domain/run/describe.ts';
 import { summarize } from '../../domain/run/summary.ts';
 import { dollars, oneLine } from '../../domain/text.ts';
 import { localTime, print, printJson, printTable } from '../output.ts';
+import { withOwnName } from '../own-command.ts';
 
 export function list(reference: string, { limit, json }: { limit: number; json?: boolean }): void {
   const { runs } = storeOf(reference).list({ limit });
@@ -12,7 +13,7 @@ export function list(reference: string, { limit, json }: { limit: number; json?:
   });
   if (json) printJson(runs);
   else if (rows.length > 0) printTable([['ID', 'STARTED', 'STATUS', 'SOURCE', 'COST', 'INPUT'], ...rows]);
-  else print('There are no runs yet. Start one with: agentkit run --once "<input>"');
+  else print(withOwnName('There are no runs yet. Start one with "agentkit run --once <input>".'));
 }
 
 export function show(id: string, reference: string, { json }: { json?: boolean }): void {

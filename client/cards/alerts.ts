@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
+import AsyncLock from 'async-lock';
 import { CARD_WORKFLOW, type Card, type CardHeader, cardWorkflowOptions, DISMISS } from '../../domain/cards/card.ts';
 import { defaultActions } from '../../domain/cards/content.ts';
 import { NotFoundError } from '../../domain/errors.ts';
@@ -23,7 +24,7 @@ interface Standing {
 /** The cards that we raise about an agent as a whole. At most one stands for each topic, so there is never a flood. */
 export class Alerts {
   private readonly cards: Cards;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly lock = new AsyncLock({ maxPending: Number.POSITIVE_INFINITY });
 
   constructor(
     private readonly agent: () => Agent,
@@ -119,9 +120,7 @@ export class Alerts {
   }
 
   private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.queue.then(work);
-    this.queue = done.catch(() => {});
-    return done;
+    return this.lock.acquire('alerts', work);
   }
 }
 

@@ -37,6 +37,16 @@ export function readLines<T>(path: string, from = 0): { records: T[]; next: numb
   };
 }
 
+/** Returns a function that gives the records, from any process, that it has not given before. */
+export function followLines<T>(path: string, from = 0): () => T[] {
+  let offset = from;
+  return () => {
+    const { records, next } = readLines<T>(path, offset);
+    offset = next;
+    return records;
+  };
+}
+
 /** Records before a byte offset, last first, each with its own offset. Reads only as far back as it is asked to. */
 export function* readLinesBackward<T>(path: string, before = Number.POSITIVE_INFINITY): Generator<[T, number]> {
   let start = Math.min(before, statSync(path).size);

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Client } from '@temporalio/client';
+import AsyncLock from 'async-lock';
 import pMap from 'p-map';
 import type { Presence } from '../../domain/agent/presence.ts';
 import { ConflictError, NotFoundError, UserError } from '../../domain/errors.ts';
@@ -22,7 +23,7 @@ const NOTHING_TO_SAY = { sameTemporal: false, key: '', missing: [], closed: [], 
 export class Reports {
   private readonly records: ReportRecords;
   private readonly allowance = new Allowance();
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly turns = new AsyncLock({ maxPending: Number.POSITIVE_INFINITY });
 
   constructor(
     private readonly client: Client,
@@ -38,7 +39,7 @@ export class Reports {
     this.allowance.countCheckIn(reporter, key);
     if (checkIn.extended && checkIn.extended.temporal === (await temporalIdentity(this.client)))
       return { decisions: [], extended: { ...NOTHING_TO_SAY, sameTemporal: true } };
-    return this.inTurn(key, () => this.take(key, checkIn, reporter));
+    return this.turns.acquire(key, () => this.take(key, checkIn, reporter));
   }
 
   async attach(key: string, reporter: string, file: { card: string; index: number; content: Buffer }): Promise<void> {
@@ -76,7 +77,7 @@ export class Reports {
 
   /** Its open cards are closed here. They come back with the agent, if it checks in again. */
   forget(key: string): Promise<void> {
-    return this.inTurn(key, async () => {
+    return this.turns.acquire(key, async () => {
       const record = await this.get(key);
       await this.closeCards(record, record.waiting);
       await this.records.remove(key);
@@ -163,15 +164,6 @@ export class Reports {
 
   private mirrorsOf(record: ReportRecord): Mirrors {
     return new Mirrors(record, this.client, this.inbox);
-  }
-
-  private inTurn<T>(key: string, work: () => Promise<T>): Promise<T> {
-    const done = (this.turns.get(key) ?? Promise.resolve()).then(work);
-    const over: Promise<unknown> = done
-      .catch(() => {})
-      .then(() => this.turns.get(key) === over && this.turns.delete(key));
-    this.turns.set(key, over);
-    return done;
   }
 }
 

@@ -4,7 +4,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { NotFoundError } from '../../domain/errors.ts';
 import type { RunEvent, RunRequest } from '../../domain/run/events.ts';
 import { endOf, type RunHistory, type RunSummary, summarize } from '../../domain/run/summary.ts';
-import { appendLine, readLines, readLinesBackward } from '../os/json-lines.ts';
+import { appendLine, followLines, readLines, readLinesBackward } from '../os/json-lines.ts';
 
 const RUN_ID = /^[a-z0-9][a-z0-9-]{0,63}$/;
 const LOG_ENDING = '.jsonl';
@@ -117,22 +117,12 @@ export class RunStore {
 
   /** Returns a function that gives the ids accepted, by any process, since it was last called. */
   watchArrivals(): () => string[] {
-    let offset = statSync(this.index).size;
-    return () => {
-      const { records, next } = this.readIndex(offset);
-      offset = next;
-      return records.map((entry) => entry.id);
-    };
+    const newEntries = followLines<IndexEntry>(this.index, statSync(this.index).size);
+    return () => newEntries().map((entry) => entry.id);
   }
 
-  /** Returns a function that gives the run's events, from any process, that it has not given before. */
   watchEvents(id: string): () => RunEvent[] {
-    let offset = 0;
-    return () => {
-      const { records, next } = readLines<RunEvent>(this.logPath(id), offset);
-      offset = next;
-      return records;
-    };
+    return followLines(this.logPath(id));
   }
 
   readIndex(offset: number): { records: IndexEntry[]; next: number } {

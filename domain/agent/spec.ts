@@ -16,6 +16,7 @@ import {
 import { interfaces } from './interfaces.ts';
 import { limits } from './limits.ts';
 import { loop } from './loop.ts';
+import { AGENT_NAME } from './name.ts';
 import { notify } from './notify.ts';
 import { environment, tools } from './tools.ts';
 import { triggers } from './triggers.ts';
@@ -25,7 +26,7 @@ export type { Trigger } from './triggers.ts';
 export type AgentSpec = z.output<typeof agentSpec>;
 
 const name = matching(
-  /^[a-z][a-z0-9-]{1,40}$/,
+  AGENT_NAME,
   'Write 2 to 41 lower-case letters, digits or hyphens, starting with a letter, such as ticket-triage.',
 );
 const goal = scalar(

@@ -1,5 +1,6 @@
 import slugify from '@sindresorhus/slugify';
-import { isBuildName, LONGEST, shorten } from './names.ts';
+import { LONGEST_NAME } from '../agent/name.ts';
+import { isBuildName, shorten } from './names.ts';
 
 const FILLER = new Set(
   `a an the and or of to for in on at by with from into that which it its is are be this these those i me my we us our you
@@ -12,6 +13,6 @@ export function nameFromTask(task: string): string {
     .replace(/^[^a-z]+/, '')
     .split('-');
   const telling = words.filter((word) => word.length > 1 && !FILLER.has(word));
-  const name = shorten(telling.slice(0, 4).join('-'), LONGEST).replace(/^[^a-z]+/, '');
+  const name = shorten(telling.slice(0, 4).join('-'), LONGEST_NAME).replace(/^[^a-z]+/, '');
   return isBuildName(name) ? name : 'agent';
 }

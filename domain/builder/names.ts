@@ -1,10 +1,8 @@
+import { AGENT_NAME, LONGEST_NAME } from '../agent/name.ts';
 import { UserError } from '../errors.ts';
 
-const NAME = /^[a-z][a-z0-9-]{1,40}$/;
-export const LONGEST = 41;
-
 export function isBuildName(name: string): boolean {
-  return NAME.test(name);
+  return AGENT_NAME.test(name);
 }
 
 export function checkBuildName(name: string): string {
@@ -13,11 +11,11 @@ export function checkBuildName(name: string): string {
 }
 
 export function numbered(name: string, count: number): string {
-  return count === 1 ? name : `${shorten(name, LONGEST - `-${count}`.length)}-${count}`;
+  return count === 1 ? name : `${shorten(name, LONGEST_NAME - `-${count}`.length)}-${count}`;
 }
 
 export function sessionName(name: string, suffix: string): string {
-  return `${shorten(`build-${name}`, LONGEST - suffix.length - 1)}-${suffix}`;
+  return `${shorten(`build-${name}`, LONGEST_NAME - suffix.length - 1)}-${suffix}`;
 }
 
 export function shorten(name: string, length: number): string {

@@ -14,6 +14,7 @@ export function useSandbox() {
   beforeAll(async () => {
     context.sandbox = await Sandbox.create();
     context.model = context.sandbox.model;
+    globalThis.lastWords = () => context.sandbox.lastWords();
   }, 600_000);
   afterEach(async () => {
     await context.sandbox.stopAll();

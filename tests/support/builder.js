@@ -33,7 +33,7 @@ export function viewWhen(manager, name, check) {
     const { body } = await manager.get(`/api/builder/${name}`);
     if (check(body)) return body;
     await new Promise((resolve) => setTimeout(resolve, 150));
-  }, 120_000);
+  });
 }
 
 export const settled = (view) => !view.session?.running && view.pending === null;

@@ -68,7 +68,7 @@ try {
   await page.goto(`${second.url}/inbox/${card.id}#token=${sandbox.env.AGENTKIT_TOKEN}`);
   await page.getByRole('article').getByRole('button', { name: 'Approve', exact: true }).click();
   const store = new RunStore(join(folder, '.agentkit'));
-  const { status } = await until(() => store.get(id).find(({ type }) => type === 'end'), 60_000);
+  const { status } = await until(() => store.get(id).find(({ type }) => type === 'end'));
 
   const seen = {
     networks: Object.keys(networkInterfaces()),

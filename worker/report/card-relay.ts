@@ -118,7 +118,8 @@ export class CardRelay {
       told.stamps[card.id] = stampOf(card);
     }
     const kept = new Set(all.map(({ id }) => id));
-    for (const id of Object.keys(told.stamps)) if (!kept.has(id)) delete told.stamps[id];
+    for (const byCard of [told.stamps, told.refusals])
+      for (const id of Object.keys(byCard)) if (!kept.has(id)) delete byCard[id];
     this.save();
   }
 
