@@ -6,7 +6,6 @@ const t = useSandbox();
 
 test('a step that began before Temporal asked for it makes no call if the workflow was terminated', async () => {
   const agent = t.agent({ desk: true, allow: ['mcp__desk__*'] });
-  // First, so that the step begins well before the agent's first sweep for terminated workflows.
   const client = await t.temporal();
   const server = await t.sandbox.serve(agent.folder);
   const sending = calling([['mcp__desk__send', { to: 'ana' }]]);
@@ -17,10 +16,15 @@ test('a step that began before Temporal asked for it makes no call if the workfl
     await until(async () => (await workflow.describe().catch(() => {}))?.raw.pendingActivities[0]?.lastStartedTime);
     await workflow.terminate();
   };
-  id = await submit(server, 'go');
 
-  expect(await agent.ended(id)).toMatchObject({ status: 'failed', reason: expect.stringContaining('terminated') });
-  expect(t.steps()).toEqual(['plan', 'act']);
+  // The agent's sweep for terminated workflows may end a run before its act step begins. Then another is needed.
+  await until(async () => {
+    id = undefined;
+    id = await submit(server, 'go');
+    expect(await agent.ended(id)).toMatchObject({ status: 'failed', reason: expect.stringContaining('terminated') });
+    return t.steps().includes('act');
+  });
+  expect(t.steps().slice(-2)).toEqual(['plan', 'act']);
   expect(agent.sent()).toEqual([]);
 });
 
