@@ -6,9 +6,9 @@ import type { Sandbox } from '../harness/sandbox.ts';
 import { type Figure, median, timed, under } from './figure.ts';
 import { ASKS_FIRST, NotesAgent } from './notes-agent.ts';
 import { scaled } from './scale.ts';
+import { PAUSE_MS } from './workload.ts';
 
 const WARM_UPS = 3;
-const PAUSE_MS = 700;
 
 /** From the owner's yes over HTTP to the call's effect, for a run that has given up its engine. */
 export async function approvals(sandbox: Sandbox): Promise<Figure[]> {

@@ -1,7 +1,5 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { loadAgent } from '../client/agent/load.ts';
-import type { Run } from '../domain/run/events.ts';
 import type { Sandbox } from '../harness/sandbox.ts';
 import { StdioProcess } from '../harness/stdio-clients.ts';
 import { a2a, acp, chat, type Door, http, mcp, once, timeDoors, watch, webhook } from './door.ts';
@@ -30,9 +28,7 @@ async function measure(sandbox: Sandbox, size: number): Promise<Map<string, stri
     approve: Array.from({ length: 5 * size }, (_, index) => `Edit(./guarded-${index}/**)`),
     triggers: [{ webhook: '/in' }, { watch: './inbox' }],
   });
-  const { stdout } = await sandbox.cli(['run', agent.folder, '--once', 'a note', '--json']);
-  const first: Run = JSON.parse(stdout.trim().split('\n').at(-1) ?? '');
-  await seedRuns(sandbox, loadAgent(agent.folder), first.id, 100 * size);
+  await seedRuns(sandbox, agent.folder, 100 * size);
 
   const out = join(sandbox.folder, 'out');
   await sandbox.cli(['package', agent.folder, '-o', out]);

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { loadAgent } from '../client/agent/load.ts';
 import type { Run } from '../domain/run/events.ts';
 import type { RunSummary } from '../domain/run/summary.ts';
 import { isAlive, Sandbox } from '../harness/sandbox.ts';
@@ -49,9 +48,7 @@ export async function history(sandbox: Sandbox): Promise<Figure[]> {
 async function aged(sandbox: Sandbox, runs: number): Promise<Home> {
   sandbox.env.AGENTKIT_TEMPORAL_LINGER = '0';
   const agent = new NotesAgent(sandbox);
-  const { stdout } = await sandbox.cli(['run', agent.folder, '--once', 'a note', '--json']);
-  const { id }: Run = JSON.parse(stdout.trim().split('\n').at(-1) ?? '');
-  await seedRuns(sandbox, loadAgent(agent.folder), id, runs);
+  await seedRuns(sandbox, agent.folder, runs);
   await temporalGone(sandbox);
   return { sandbox, agent, samples: [] };
 }

@@ -13,6 +13,7 @@ import type { Stage } from './stage.ts';
 /** Enough to keep the slots full and a few runs queued. */
 const OPEN_AT_ONCE = SLOTS + 4;
 const STUCK_AFTER_MS = 120_000;
+const SOON_MS = 45_000;
 const LOOK_EVERY_MS = 150;
 
 /** Plays the timeline, lets the runs end, and notes on the stage each promise that was broken. */
@@ -75,7 +76,7 @@ async function expectNoOpenWorkflows(stage: Stage): Promise<void> {
 
 /** Reports whatever `find` still finds after a while. */
 async function expectSoon(stage: Stage, breach: string, find: () => string[] | Promise<string[]>): Promise<void> {
-  await until(async () => (await find()).length === 0 || sleep(LOOK_EVERY_MS, false)).catch(async () => {
+  await until(async () => (await find()).length === 0 || sleep(LOOK_EVERY_MS, false), SOON_MS).catch(async () => {
     for (const found of await find()) stage.report(breach, found);
   });
 }
