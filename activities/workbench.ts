@@ -52,7 +52,7 @@ export async function openWorkbench(agent: Agent, holding: Lock): Promise<Workbe
     holding,
     systemPrompt: systemPrompt(agent),
     builtIns: toolbox.builtIns,
-    hidden: toolbox.policy.places.hidden,
+    hidden: () => toolbox.policy.places.hidden,
   });
   const allowance = (spent: number): number | undefined => {
     const { loop, limits } = agent.spec;

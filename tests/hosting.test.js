@@ -111,6 +111,21 @@ test("a rule that reads everything does not open another agent's secrets", async
   expect(closed).toEqual(Array(3).fill(expect.stringMatching(/private to agentkit|denied/)));
 });
 
+test('nor those of an agent that started later, even to a search by an engine that was already waiting', async () => {
+  const server = await t.sandbox.serve(t.agent({ allow: [`Read(/${t.sandbox.folder}/**)`, 'Grep'] }).folder);
+  await until(() => t.engines().length > 0);
+  const other = t.agent({}, { '.env': 'KEY=needle', 'notes.txt': 'a needle in the open' });
+  await t.once(other);
+  t.model.script = calling([
+    ['Read', { file_path: other.path('.env') }],
+    ['Grep', { pattern: 'needle', path: other.folder, output_mode: 'content' }],
+  ]);
+  const [read, search] = JSON.parse((await server.post('/api/runs')).body.result).map(({ text }) => text);
+  expect(read).toMatch(/private to agentkit|denied/);
+  expect(search).toContain('in the open');
+  expect(search).not.toContain('KEY=');
+});
+
 test('--once sees its workflow closed, though signals make Temporal turn its last task down', async () => {
   const agent = t.agent({ memory: false, loop: { plan: false, check: false } });
   const client = await t.temporal();

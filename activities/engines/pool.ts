@@ -17,6 +17,7 @@ const SPARE_KEPT_MS = 15 * 60 * 1000;
 const SET_UP_PATIENCE_MS = 30_000;
 
 type Wish = Pick<EngineOptions, 'resume' | 'budgetUsd'>;
+type PoolOptions = Omit<EngineOptions, 'gateway' | 'hidden' | keyof Wish> & { hidden(): EngineOptions['hidden'] };
 
 /** So that a process with many agents keeps spares only for those that worked last. */
 const MOST_SPARES = 3;
@@ -25,7 +26,7 @@ const warm = new Set<EnginePool>();
 
 /** Starts an agent's engine processes, and keeps one spare so that the next run does not wait for a start. */
 export class EnginePool {
-  private spare: (Lease & Wish) | undefined;
+  private spare: (Lease & Pick<EngineOptions, 'budgetUsd' | 'hidden'>) | undefined;
   private readonly leases = new Set<Lease>();
   /** A session must not be resumed while its last process is still writing it down. */
   private readonly stopping = new Map<string, Promise<void>>();
@@ -39,14 +40,14 @@ export class EnginePool {
   constructor(
     private readonly engine: Engine,
     private readonly gateway: Gateway,
-    private readonly options: Omit<EngineOptions, 'gateway' | keyof Wish>,
+    private readonly options: PoolOptions,
   ) {}
 
   async take(wish: Wish, signal: AbortSignal): Promise<Lease> {
     this.hasWorked = true;
     if (wish.resume) await this.stopping.get(wish.resume);
     const { spare } = this;
-    if (!spare?.alive || wish.resume || !isCloseEnough(spare.budgetUsd, wish.budgetUsd)) {
+    if (!spare || wish.resume || !this.spareFits(wish.budgetUsd)) {
       if (this.settingUp) await abortable(this.settingUp, signal);
       return this.start(wish);
     }
@@ -60,7 +61,14 @@ export class EnginePool {
     ask(message: string, signal: AbortSignal): Promise<TurnResult>;
     stop(): Promise<void>;
   } {
-    const child = this.engine.start({ ...this.options, systemPrompt, builtIns: [], gateway: { urls: {}, token: '' } });
+    const gateway = { urls: {}, token: '' };
+    const child = this.engine.start({
+      ...this.options,
+      systemPrompt,
+      builtIns: [],
+      hidden: this.options.hidden(),
+      gateway,
+    });
     const ignore = async (): Promise<void> => {};
     const host: TurnHost = {
       mayChange: false,
@@ -76,13 +84,14 @@ export class EnginePool {
 
   prepareSpare(budgetUsd: number | undefined): void {
     if (this.settingUp) return void this.settingUp.then(() => this.prepareSpare(budgetUsd)).catch(() => {});
-    if (this.closed || (this.spare?.alive && isCloseEnough(this.spare.budgetUsd, budgetUsd))) return;
+    if (this.closed || this.spareFits(budgetUsd)) return;
     this.dropSpare();
     if (warm.size >= MOST_SPARES) {
       if (!this.hasWorked) return;
       [...warm][0]?.dropSpare();
     }
-    this.spare = Object.assign(this.start({ budgetUsd }), { budgetUsd });
+    const hidden = this.options.hidden();
+    this.spare = Object.assign(this.start({ budgetUsd }), { budgetUsd, hidden });
     warm.add(this);
     clearTimeout(this.retirement);
     this.retirement = setTimeout(() => this.dropSpare(), SPARE_KEPT_MS).unref();
@@ -95,6 +104,13 @@ export class EnginePool {
     await Promise.all([...this.leases].map((lease) => lease.stop()));
   }
 
+  /** An engine is told at its start what its searches must skip. */
+  private spareFits(budgetUsd: number | undefined): boolean {
+    if (!this.spare?.alive || !isCloseEnough(this.spare.budgetUsd, budgetUsd)) return false;
+    const skipped = new Set(this.spare.hidden);
+    return this.options.hidden().every((path) => skipped.has(path));
+  }
+
   private dropSpare(): void {
     warm.delete(this);
     void this.spare?.stop();
@@ -105,7 +121,7 @@ export class EnginePool {
     const pass = this.gateway.issuePass();
     let child: EngineProcess;
     try {
-      child = this.engine.start({ ...this.options, ...wish, gateway: pass.access });
+      child = this.engine.start({ ...this.options, ...wish, hidden: this.options.hidden(), gateway: pass.access });
     } catch (error) {
       pass.revoke();
       throw error;

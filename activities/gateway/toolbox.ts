@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import type { Agent } from '../../client/agent/load.ts';
-import { policyOf } from '../../client/agent/policy.ts';
+import { followPolicy } from '../../client/agent/policy.ts';
 import type { Lock } from '../../client/os/lock.ts';
 import type { Mask } from '../../domain/agent/mask.ts';
 import { messageOf } from '../../domain/errors.ts';
@@ -26,9 +26,9 @@ export interface FoundTool {
 
 /** An agent's tools and the policy over them. Nothing that leaves it holds a secret. */
 export class Toolbox {
-  readonly policy: Policy;
   readonly builtIns: string[];
   readonly served: BuiltInServer;
+  private readonly currentPolicy: () => Policy;
   private readonly servers: Map<string, ToolServer>;
 
   constructor(
@@ -38,17 +38,20 @@ export class Toolbox {
     private readonly mask: Mask,
   ) {
     const secrets = engine.secrets?.(agent);
-    this.policy = policyOf(agent, signInFiles(agent));
-    this.builtIns = BUILT_IN_TOOLS.filter((tool) => mayPermit(this.policy, tool));
+    this.currentPolicy = followPolicy(agent, signInFiles(agent));
+    const { policy } = this;
+    this.builtIns = BUILT_IN_TOOLS.filter((tool) => mayPermit(policy, tool));
     const forCommands = Object.entries(agent.spec.env).filter(([name]) => !secrets?.variables.test(name));
-    this.served = new BuiltInServer(engine.ownTools === 'replaced' ? this.builtIns : [], {
-      places: this.policy.places,
-      env: { ...baseEnvironment(), ...Object.fromEntries(forCommands) },
-      holding,
-    });
+    const env = { ...baseEnvironment(), ...Object.fromEntries(forCommands) };
+    const served = engine.ownTools === 'replaced' ? this.builtIns : [];
+    this.served = new BuiltInServer(served, () => ({ places: this.policy.places, env, holding }));
     this.servers = new Map(
       Object.entries(agent.spec.tools).map(([id, spec]) => [id, new ToolServer(id, { spec, agent, holding })]),
     );
+  }
+
+  get policy(): Policy {
+    return this.currentPolicy();
   }
 
   /** Throws a UserError that names a server that cannot be started. */
@@ -58,9 +61,10 @@ export class Toolbox {
 
   /** Only what the policy could permit: a tool that the model never hears of costs no tokens. */
   catalog(): Catalog {
+    const { policy } = this;
     const offered = async (server: ToolServer): Promise<Tool[]> =>
       (await server.tools())
-        .filter((tool) => mayPermit(this.policy, mcpToolName(server.id, tool.name)))
+        .filter((tool) => mayPermit(policy, mcpToolName(server.id, tool.name)))
         // A replayed or refused call answers in text alone, which an output schema would make the engine reject.
         .map(({ outputSchema: _outputSchema, ...tool }) => this.mask(tool));
     return Object.fromEntries([...this.servers].map(([id, server]) => [id, () => offered(server)]));

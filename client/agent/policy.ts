@@ -16,7 +16,24 @@ import { stateFolderOf } from './state-folder.ts';
 /** A service's log holds sign-in links. */
 export const SERVICE_LOGS = ['agent.log', 'agent.log.1'];
 
-export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
+/** The folders of this home's agents, and those to which executables have unpacked. */
+type Neighbours = Record<'agents' | 'executables', string[]>;
+
+/** Returns a function that gives the agent's policy, made anew whenever another agent has turned up. */
+export function followPolicy(agent: Agent, alsoHidden: string[]): () => Policy {
+  let known = neighbours();
+  let policy = policyOf(agent, alsoHidden, known);
+  return () => {
+    const now = neighbours();
+    const isKnown = (kind: keyof Neighbours): boolean => now[kind].every((folder) => known[kind].includes(folder));
+    if (isKnown('agents') && isKnown('executables')) return policy;
+    policy = policyOf(agent, alsoHidden, now);
+    known = now;
+    return policy;
+  };
+}
+
+export function policyOf(agent: Agent, alsoHidden: string[] = [], others: Neighbours = neighbours()): Policy {
   const { spec, workdir, watched, definitionFiles } = agent;
   return createPolicy({
     allow: spec.allow,
@@ -29,7 +46,7 @@ export function policyOf(agent: Agent, alsoHidden: string[] = []): Policy {
       privateFolder(),
       // The user's usual home too, for an agent that has one of its own.
       privateFolder({}),
-      ...privateFilesOfOthers(workdir),
+      ...privateFilesOfOthers(others, workdir),
       ...[unpackedNotesFolder()].filter(existsSync),
       // A build session works in another agent's folder.
       ...(isBuildSession(agent) ? ['.env', '.git', ...SERVICE_LOGS].map((name) => join(workdir, name)) : []),
@@ -47,11 +64,15 @@ export function privateFilesOf({ folder, stateFolder }: Pick<Agent, 'folder' | '
   return [stateFolder, ...['.env', ...SERVICE_LOGS].map((name) => join(folder, name))];
 }
 
-function privateFilesOfOthers(workdir: string): string[] {
-  const ofAgents = claimedFolders()
+function neighbours(): Neighbours {
+  return { agents: claimedFolders(), executables: unpackedFolders() };
+}
+
+function privateFilesOfOthers({ agents, executables }: Neighbours, workdir: string): string[] {
+  const ofAgents = agents
     .flatMap((folder) => privateFilesOf({ folder, stateFolder: stateFolderOf(folder) }))
     .filter((path) => !isLinkLoop(path) && !isWithin(realPath(workdir), realPath(path)));
-  const ofExecutables = unpackedFolders()
+  const ofExecutables = executables
     .flatMap((folder) => privateFilesOfExecutable(folder, workdir))
     .filter((path) => !isLinkLoop(path));
   return [...ofAgents, ...ofExecutables];

@@ -21,7 +21,7 @@ export class BuiltInServer {
 
   constructor(
     private readonly offered: string[],
-    private readonly setting: Omit<Setting, 'target' | 'signal'>,
+    private readonly setting: () => Omit<Setting, 'target' | 'signal'>,
   ) {}
 
   tools(): Tool[] {
@@ -29,7 +29,7 @@ export class BuiltInServer {
       .filter(([name]) => this.offered.includes(name))
       .map(([name, tool]) => ({
         name,
-        description: `${tool.description} The working folder is ${this.setting.places.workdir}.`,
+        description: `${tool.description} The working folder is ${this.setting().places.workdir}.`,
         inputSchema: schemaOf(tool),
         annotations: { readOnlyHint: tool.readOnly },
       }));
@@ -39,14 +39,15 @@ export class BuiltInServer {
   prepare(name: string, args: unknown): BuiltInCall | undefined {
     const tool = this.offered.includes(name) ? SERVED_BUILT_INS.get(name) : undefined;
     if (!tool) return undefined;
-    const { places } = this.setting;
+    const setting = this.setting();
+    const { places } = setting;
     const call = describeCall(name, args, places.workdir);
     const make = async (signal: AbortSignal): Promise<CallResult | undefined> => {
       try {
         const input = tool.input.safeParse(args);
         if (!input.success) return { ok: false, output: z.prettifyError(input.error) };
         const [target = ''] = locate(places, 'path' in call ? call.path : '.').targets;
-        return { ok: true, output: await tool.run(input.data, { ...this.setting, target, signal }) };
+        return { ok: true, output: await tool.run(input.data, { ...setting, target, signal }) };
       } catch (error) {
         return signal.aborted ? undefined : { ok: false, output: messageOf(error) };
       }
