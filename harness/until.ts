@@ -1,10 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Only there to end a wait that hangs. Beside three other test files, two cores can be five times as slow. */
-export const PATIENCE_MS = 150_000;
+/** Under a minute, after which agentkit's own sweeps would mend what a test is there to catch. */
+export let patienceMs = 55_000;
+
+/** For a test file whose programs take seconds to start. Beside three other files, that can be five times as long. */
+export function waitLonger(): void {
+  patienceMs = 150_000;
+}
 
 /** Resolves with the first truthy value that `probe` gives. */
-export async function until<T>(probe: () => T | Promise<T>, timeoutMs = PATIENCE_MS): Promise<NonNullable<T>> {
+export async function until<T>(probe: () => T | Promise<T>, timeoutMs = patienceMs): Promise<NonNullable<T>> {
   const start = Date.now();
   for (;;) {
     const value = await probe();

@@ -1,9 +1,12 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { waitLonger } from '../harness/until.ts';
 import { useSandbox } from './support/agents.js';
 import { PHONE, seriousViolations, useBrowser } from './support/browser.js';
 import { draft, PASS, specOf, writing } from './support/builder.js';
 import { launchExecutable } from './support/executable.js';
+
+waitLonger();
 
 const t = useSandbox();
 const browser = useBrowser(t);

@@ -1,7 +1,10 @@
 import { PINNED_OPENCODE, setUpOpencode } from '../harness/engines.ts';
 import { writeFiles } from '../harness/environment.ts';
+import { waitLonger } from '../harness/until.ts';
 import { useSandbox } from './support/agents.js';
 import { engineContract, LEAK, usersServer } from './support/engine-contract.js';
+
+waitLonger();
 
 const t = useSandbox();
 

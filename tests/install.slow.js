@@ -2,8 +2,11 @@ import { chmodSync, cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { PROJECT, writeFiles } from '../harness/environment.ts';
+import { waitLonger } from '../harness/until.ts';
 import { useSandbox } from './support/agents.js';
 import { expectWorkingInstall, npm } from './support/install.js';
+
+waitLonger();
 
 const t = useSandbox();
 

@@ -2,8 +2,11 @@ import { appendFileSync, cpSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import { PROJECT } from '../harness/environment.ts';
+import { waitLonger } from '../harness/until.ts';
 import { useSandbox } from './support/agents.js';
 import { packageAgent } from './support/executable.js';
+
+waitLonger();
 
 const t = useSandbox();
 

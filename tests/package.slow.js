@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { setUpCodex } from '../harness/engines.ts';
 import { PROJECT, writeFiles } from '../harness/environment.ts';
 import { StdioProcess } from '../harness/stdio-clients.ts';
-import { until } from '../harness/until.ts';
+import { until, waitLonger } from '../harness/until.ts';
 import { calling, useSandbox } from './support/agents.js';
 import { launchExecutable, packageAgent, unpackedFolder } from './support/executable.js';
 import { standInServiceManager } from './support/service-manager.js';
 import { BRIEF } from './support/triggers.js';
+
+waitLonger();
 
 const t = useSandbox();
 const SERVER = readFileSync(join(PROJECT, 'bench/tiny-server.js'), 'utf8');

@@ -3,9 +3,11 @@ import { join } from 'node:path';
 import { ServiceLog } from '../agentkit-cli/service/log.ts';
 import { writeFiles } from '../harness/environment.ts';
 import { signal } from '../harness/processes.ts';
-import { until } from '../harness/until.ts';
+import { until, waitLonger } from '../harness/until.ts';
 import { calling, useSandbox } from './support/agents.js';
 import { standInServiceManager } from './support/service-manager.js';
+
+waitLonger();
 
 const AWKWARD = `it's a "100%h" $HOME \${USER} \\ <&> é`;
 const t = useSandbox();

@@ -86,7 +86,8 @@ test('the demo triages a ticket, leaves an approval in a manager, says that the 
   expect(t.model.requests).toEqual([]);
 
   expect(await demo.stop('SIGINT')).toBe(0);
-  await until(() => demo.left().length === 0);
+  // Sooner than Temporal would leave if it lingered.
+  await until(() => demo.left().length === 0, 8000);
 });
 
 test('two demos work side by side while the usual port is taken, and one that is killed leaves nothing', async () => {

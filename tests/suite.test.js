@@ -190,7 +190,7 @@ test('a suite that is killed is taken up where it was, and no finished case or c
     request.step === 'judge' ? PASS : request.input === 'second' ? sending(request) : undefined;
   t.model.script = (request) => (request.results.length > 0 ? NEVER : script(request));
   const killed = t.sandbox.launch(['test', agent.folder, '--jobs=1']);
-  await until(() => t.model.requests.some(({ results }) => results.length > 0));
+  await until(() => t.model.requests.some(({ results }) => results.length > 0), 100_000);
   await killed.stop('SIGKILL');
 
   t.model.script = script;

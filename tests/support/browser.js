@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { launchChromium } from '../../harness/chromium.ts';
-import { PATIENCE_MS } from '../../harness/until.ts';
+import { patienceMs } from '../../harness/until.ts';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
@@ -28,7 +28,7 @@ export function useBrowser(t) {
     /** Opens a page in a browser profile of its own, signed in with `token` unless that is null. */
     async open(server, path, { token = t.sandbox.env.AGENTKIT_TOKEN, ...options } = {}) {
       const context = await browser.newContext({ ...DESKTOP, baseURL: server.url, ...options });
-      context.setDefaultTimeout(PATIENCE_MS);
+      context.setDefaultTimeout(patienceMs);
       context.on('weberror', (failure) => problems.push(failure.error().stack));
       context.on('console', (message) => {
         if (message.text().includes('Content Security Policy')) problems.push(message.text());

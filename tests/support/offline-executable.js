@@ -16,10 +16,12 @@ import { RunStore } from '../../client/runs/store.ts';
 import { launchChromium } from '../../harness/chromium.ts';
 import { processesAt } from '../../harness/processes.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
-import { until } from '../../harness/until.ts';
+import { until, waitLonger } from '../../harness/until.ts';
 import { askingFor, pending } from './agents.js';
 import { unpackedFolder } from './executable.js';
 import { deliver, SECRET, signed } from './triggers.js';
+
+waitLonger();
 
 const [older, newer] = process.argv.slice(2);
 const name = 'ticket-triage';

@@ -44,7 +44,7 @@ async function queueBehindOutage(t, count, reply, env) {
 
 async function expectAllFinish(t, { agent, server, ids }) {
   t.model.script = () => undefined;
-  for (const id of ids) expect((await agent.ended(id)).status).toBe('done');
+  for (const id of ids) expect((await agent.ended(id, 120_000)).status).toBe('done');
   await pending(server, agent, 0);
 }
 

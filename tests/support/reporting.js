@@ -34,7 +34,7 @@ export function useManager() {
 
 /** `until`, for a wait of seconds in which each look costs Temporal several calls. */
 export function eventually(probe) {
-  return until(async () => (await probe()) || sleep(200));
+  return until(async () => (await probe()) || sleep(200), 60_000);
 }
 
 /** A request to a loopback server whose certificate is self-signed. */
