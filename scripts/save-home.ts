@@ -11,7 +11,7 @@ import { Sandbox } from '../harness/sandbox.ts';
 import { until } from '../harness/until.ts';
 
 /** These name a path or a process, and are made again. */
-const LEFT_OUT = /\/names\/|\.(lock|log|pid|port)$|-shm$|\/lock$/;
+const LEFT_OUT = /\/(names|folders)\/|\.(lock|log|pid|port)$|-shm$|\/lock$/;
 /** Temporal records each worker's host. */
 const ON_NAMELESS_HOST = ['unshare', '-r', '--uts', 'sh', '-c', 'hostname nameless && exec "$@"', 'sh'];
 

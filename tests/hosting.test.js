@@ -103,6 +103,10 @@ test('Temporal shows each step with a summary, and stores no text in the clear',
 test("a rule that reads everything does not open another agent's secrets", async () => {
   const other = t.agent({}, { '.env': 'KEY=needle', 'agent.log': 'needle', 'notes.txt': 'in the open' });
   await t.once(other);
+  // A copy takes its name.
+  const copy = `${other.folder}-copy`;
+  cpSync(other.path('agent.yaml'), join(copy, 'agent.yaml'));
+  await t.once({ folder: copy });
   const reads = ['notes.txt', '.env', 'agent.log', '.agentkit/runs.index'].map((name) => other.path(name));
   t.model.script = calling(reads.map((file_path) => ['Read', { file_path }]));
   const { run } = await t.once(t.agent({ allow: [`Read(/${t.sandbox.folder}/**)`] }));

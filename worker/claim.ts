@@ -1,7 +1,7 @@
 import { ftruncateSync, readFileSync, writeSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { identityPath, namesFolder } from '../client/agent/known.ts';
+import { identityPath, namesFolder, noteClaimedFolder } from '../client/agent/known.ts';
 import type { Agent } from '../client/agent/load.ts';
 import { digest } from '../client/digest.ts';
 import { privateFolder } from '../client/home.ts';
@@ -41,6 +41,7 @@ export async function claimName(agent: Agent, temporal: Temporal): Promise<Lock>
   const lock = tryLock(path);
   if (!lock) throw taken(`from ${readFileSync(path, 'utf8')}`);
   try {
+    noteClaimedFolder(folder);
     ftruncateSync(lock.fd);
     writeSync(lock.fd, folder, 0);
     const rival = temporal.embedded ? undefined : await pollerElsewhere(agentQueue(name), temporal);

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { digest } from '../digest.ts';
 import { privateFolder } from '../home.ts';
 import { pathsIn } from '../os/folders.ts';
-import { readJson } from '../os/json-file.ts';
+import { jsonFilesIn, readJson, writeJson } from '../os/json-file.ts';
 import { stateFolderOf } from './state-folder.ts';
 
 export interface KnownAgent {
@@ -21,9 +22,17 @@ export function identityPath(stateFolder: string): string {
   return join(stateFolder, 'identity.json');
 }
 
+/** Apart from the names, since a folder keeps its secrets when another takes its name. */
+export function noteClaimedFolder(folder: string): void {
+  const note = join(folderNotes(), `${digest(folder)}.json`);
+  if (!readJson(note)) writeJson(note, folder);
+}
+
 /** Every folder that has run from this home and is still there. Reads nothing in them, so none can make this fail. */
 export function claimedFolders(): string[] {
-  return [...new Set(pathsIn(namesFolder()).map((path) => readFileSync(path, 'utf8')))].filter(existsSync);
+  return jsonFilesIn(folderNotes())
+    .flatMap((note) => readJson<string>(note) ?? [])
+    .filter(existsSync);
 }
 
 /** The agents that have run from this home, and whose folders are still there. A name goes to its latest claim. */
@@ -40,4 +49,8 @@ export function knownAgents(): KnownAgent[] {
       ({ name, folder, stateFolder }) => folder && readJson<KnownAgent>(identityPath(stateFolder))?.name === name,
     );
   return [...new Map(agents.map((agent) => [agent.name, agent])).values()].sort((a, b) => a.name.localeCompare(b.name));
+}
+
+function folderNotes(): string {
+  return join(privateFolder(), 'folders');
 }

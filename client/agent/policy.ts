@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { hasCode } from '../../domain/errors.ts';
 import { createPolicy, type Policy } from '../../domain/policy/policy.ts';
 import { isBuildSession } from '../builder/places.ts';
@@ -19,14 +20,13 @@ export const SERVICE_LOGS = ['agent.log', 'agent.log.1'];
 /** The folders of this home's agents, and those to which executables have unpacked. */
 type Neighbours = Record<'agents' | 'executables', string[]>;
 
-/** Returns a function that gives the agent's policy, made anew whenever another agent has turned up. */
+/** Returns a function that gives the agent's policy, made anew whenever other agents have come or gone. */
 export function followPolicy(agent: Agent, alsoHidden: string[]): () => Policy {
   let known = neighbours();
   let policy = policyOf(agent, alsoHidden, known);
   return () => {
     const now = neighbours();
-    const isKnown = (kind: keyof Neighbours): boolean => now[kind].every((folder) => known[kind].includes(folder));
-    if (isKnown('agents') && isKnown('executables')) return policy;
+    if (isDeepStrictEqual(now, known)) return policy;
     policy = policyOf(agent, alsoHidden, now);
     known = now;
     return policy;

@@ -25,11 +25,12 @@ export class BuiltInServer {
   ) {}
 
   tools(): Tool[] {
+    const { workdir } = this.setting().places;
     return [...SERVED_BUILT_INS]
       .filter(([name]) => this.offered.includes(name))
       .map(([name, tool]) => ({
         name,
-        description: `${tool.description} The working folder is ${this.setting().places.workdir}.`,
+        description: `${tool.description} The working folder is ${workdir}.`,
         inputSchema: schemaOf(tool),
         annotations: { readOnlyHint: tool.readOnly },
       }));
