@@ -1,8 +1,10 @@
+import { closeSync, openSync } from 'node:fs';
+import { tryLock } from 'fs-native-extensions';
 import { PINNED_OPENCODE, setUpOpencode } from '../harness/engines.ts';
 import { writeFiles } from '../harness/environment.ts';
-import { waitLonger } from '../harness/until.ts';
-import { useSandbox } from './support/agents.js';
-import { engineContract, LEAK, usersServer } from './support/engine-contract.js';
+import { until, waitLonger } from '../harness/until.ts';
+import { calling, ofType, submit, useSandbox } from './support/agents.js';
+import { ACT_ONLY, engineContract, LEAK, usersServer } from './support/engine-contract.js';
 
 waitLonger();
 
@@ -29,4 +31,25 @@ engineContract(t, {
   ],
   reportsCost: true,
   countsLastRequestOnly: true,
+});
+
+test('a step that finds opencode’s database locked by another process is taken again, and repeats no call', async () => {
+  const WRITE_LOCK_BYTE = 120;
+  const agent = t.agent({ ...ACT_ONLY, engine: 'acp:opencode', desk: true, allow: ['mcp__desk__send'] });
+  const work = calling([['mcp__desk__send', { to: 'customer' }]]);
+  let lock;
+  t.model.script = async (asked) => {
+    if (asked.results.length > 0 && !lock) {
+      lock = openSync(agent.path('.agentkit/engines/acp-opencode/data/opencode/opencode.db-shm'), 'r+');
+      await until(() => tryLock(lock, WRITE_LOCK_BYTE, 1));
+    }
+    return work(asked);
+  };
+  const id = await submit(await t.sandbox.serve(agent.folder), 'go');
+  const failure = await until(() => ofType(agent.log(id), 'error')[0]);
+  closeSync(lock);
+
+  expect(failure.kind).toBe('crashed');
+  expect((await agent.ended(id)).status).toBe('done');
+  expect(agent.sent()).toEqual([{ to: 'customer' }]);
 });

@@ -181,11 +181,9 @@ export function engineContract(t, { spec, program, signIn, ownCalls, reportsCost
     const { id } = (await server.post('/api/chat?wait=false', { message: 'hello', conversation: 'c' })).body;
     const [card] = await pending(server, agent, 1);
     expect(card.description).toContain(signIn);
-    expect(
-      ofType(agent.log(id), 'error')
-        .map(({ kind }) => kind)
-        .slice(0, 2),
-    ).toEqual(['session-lost', 'sign-in']);
+    // On a busy disk, opencode's processes can lock each other out of their database in between.
+    const kinds = ofType(agent.log(id), 'error').flatMap(({ kind }) => (kind === 'crashed' ? [] : kind));
+    expect(kinds.slice(0, 2)).toEqual(['session-lost', 'sign-in']);
 
     t.model.script = () => undefined;
     expect((await agent.ended(id)).status).toBe('done');

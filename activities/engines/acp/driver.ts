@@ -137,8 +137,9 @@ class AcpDriver implements Driver {
 }
 
 /** ACP has a code for a lost sign-in alone. */
-function classify(error: unknown, { signIn }: Preset): unknown {
+function classify(error: unknown, { signIn, breakdown }: Preset): unknown {
   if (!(error instanceof RequestError)) return error;
   const said = error.data === undefined ? error.message : `${error.message} ${JSON.stringify(error.data)}`;
-  return withAdvice(error.code === AUTH_REQUIRED ? 'sign-in' : (kindByWords(said) ?? 'refused'), said, signIn);
+  const kind = kindByWords(said) ?? (breakdown?.test(said) ? 'crashed' : 'refused');
+  return withAdvice(error.code === AUTH_REQUIRED ? 'sign-in' : kind, said, signIn);
 }

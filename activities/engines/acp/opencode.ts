@@ -20,6 +20,8 @@ const OWN_TOOLS = /^(apply|plan|external|doom|list|read)(_|$)/;
 export const opencode: Preset = {
   args: ['acp'],
   signIn: 'run "opencode auth login"',
+  // Its processes share one database, and one gives up after waiting five seconds for another.
+  breakdown: /OpenCode service failure|Failed to execute statement|database is locked/,
   variables() {
     const named = [...JSON.stringify(providerSettings()).matchAll(/\{env:(\w+)\}/g)].map(([, name]) => name);
     return new RegExp(`^(${[KEYS, 'OPENCODE_DISABLE_\\w+', ...named].join('|')})$`);

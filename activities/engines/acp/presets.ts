@@ -8,6 +8,8 @@ export interface Preset {
   variables(agent: Agent): RegExp;
   /** How to mend a lost sign-in. */
   signIn: string;
+  /** Its words for a fault of its own, which another attempt may not meet. */
+  breakdown?: RegExp;
   secretFiles?(): string[];
   /** Variables that switch its own tools and the user's settings off, and give it the system prompt. ACP itself cannot. */
   confine?(options: EngineOptions): Record<string, string>;
