@@ -1,7 +1,7 @@
 # Two images: `manager` is agentkit alone, and `agent` adds Claude Code and one agent's folder. See docs/deploy.md.
 
 # Debian and not Alpine, because Temporal's SDK needs glibc.
-FROM node:22.22.0-bookworm-slim AS base
+FROM node:26.15.1-trixie-slim AS base
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates \
   && rm -rf /var/lib/apt/lists/*
@@ -24,7 +24,7 @@ CMD ["agentkit", "serve", "--host", "0.0.0.0"]
 
 FROM manager AS agent
 USER root
-RUN npm install --global @anthropic-ai/claude-code@2.1.358 && npm cache clean --force
+RUN npm install --global @anthropic-ai/claude-code@2.1.359 && npm cache clean --force
 ENV DISABLE_AUTOUPDATER=1
 ARG AGENT=examples/ticket-triage
 COPY --chown=node:node ${AGENT} /agent

@@ -42,12 +42,10 @@ export class ActiveRun {
   private readonly jobs = new Map<string, Promise<unknown>>();
   private ending: Promise<Ending> | undefined;
   private headStart: HeadStart | undefined;
+  private readonly surroundings: Surroundings;
 
-  constructor(
-    id: string,
-    bench: Workbench,
-    private readonly surroundings: Surroundings,
-  ) {
+  constructor(id: string, bench: Workbench, surroundings: Surroundings) {
+    this.surroundings = surroundings;
     const { store, client, canAsk, onEvent } = surroundings;
     const journal = new Journal(id, store, bench.mask, (event) => {
       if ('usage' in event && event.usage) addUsage(bench.agent.stateFolder, event.usage);

@@ -12,12 +12,10 @@ export class HeadStart {
   private readonly result: Promise<StepResult>;
   private readonly overdue: NodeJS.Timeout;
   private release = (): void => {};
+  readonly turn: number;
 
-  constructor(
-    readonly turn: number,
-    take: () => Promise<StepResult>,
-    giveUp: () => void,
-  ) {
+  constructor(turn: number, take: () => Promise<StepResult>, giveUp: () => void) {
+    this.turn = turn;
     this.asked = new Promise((resolve) => {
       this.release = resolve;
     });

@@ -8,12 +8,14 @@ const BRIEF_TRIES_ALONE = 5;
 
 /** The step cannot be taken now, but could be later. */
 export class HeldError extends Error {
-  constructor(
-    readonly hold: Hold,
-    /** How often this step has met an outage. */
-    readonly tries = 0,
-  ) {
+  readonly hold: Hold;
+  /** How often this step has met an outage. */
+  readonly tries: number;
+
+  constructor(hold: Hold, tries = 0) {
     super(hold.message);
+    this.hold = hold;
+    this.tries = tries;
   }
 }
 

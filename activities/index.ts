@@ -50,12 +50,15 @@ export class RunWork {
 
   /** Earlier definitions' workbenches, kept until the runs that began on them are through. */
   private readonly retired = new Set<Workbench>();
+  public bench: Workbench;
+  private readonly slots: Slots;
+  private readonly surroundings: Surroundings;
 
-  constructor(
-    public bench: Workbench,
-    private readonly slots: Slots,
-    private readonly surroundings: Surroundings,
-  ) {}
+  constructor(bench: Workbench, slots: Slots, surroundings: Surroundings) {
+    this.bench = bench;
+    this.slots = slots;
+    this.surroundings = surroundings;
+  }
 
   activities(): RunActivities {
     const step = (request: StepRequest): Promise<StepResult | Queued> => this.step(request);

@@ -20,11 +20,13 @@ import { StepLimits } from './step-limits.ts';
 export class RunSession {
   private lease: Lease | undefined;
   private lost = false;
+  private readonly run: RunContext;
+  private readonly store: RunStore;
 
-  constructor(
-    private readonly run: RunContext,
-    private readonly store: RunStore,
-  ) {}
+  constructor(run: RunContext, store: RunStore) {
+    this.run = run;
+    this.store = store;
+  }
 
   get id(): string | undefined {
     return eventsOf(this.run.journal.events, 'session').at(-1)?.session;

@@ -41,11 +41,10 @@ export class StdioAgent {
   private readonly live: LiveAgent;
   private readonly open = new Set<string>();
   private connection: Promise<RunsConnection> | undefined;
+  private readonly defer: Defer;
 
-  constructor(
-    agent: Agent,
-    private readonly defer: Defer,
-  ) {
+  constructor(agent: Agent, defer: Defer) {
+    this.defer = defer;
     this.live = new LiveAgent(agent, this.log);
     this.store = new RunStore(agent.stateFolder);
     defer(() => {

@@ -19,8 +19,11 @@ export class TerminalAsker {
   private readonly open = new Map<string, AbortController>();
   private unasked: Card[] = [];
   private asking = Promise.resolve();
+  private readonly cards: Cards;
 
-  constructor(private readonly cards: Cards) {}
+  constructor(cards: Cards) {
+    this.cards = cards;
+  }
 
   hear(event: RunEvent): void {
     if (event.type === 'card_opened' && isBlocking(event.card)) {

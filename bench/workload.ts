@@ -27,14 +27,25 @@ export interface Contest {
 /** One job, done by agentkit or by the baseline: four steps, five model requests and one MCP call. */
 export class Workload {
   private readonly inputs: Record<Side, string[]> = { ours: [], baseline: [], sdk: [] };
+  private readonly sandbox: Sandbox;
+  readonly server: AgentProcess;
+  private readonly sides: Map<Side, (input: string) => Promise<string>>;
+  private readonly agent: NotesAgent;
+  private readonly pauseMs: number;
 
   private constructor(
-    private readonly sandbox: Sandbox,
-    readonly server: AgentProcess,
-    private readonly sides: Map<Side, (input: string) => Promise<string>>,
-    private readonly agent: NotesAgent,
-    private readonly pauseMs = PAUSE_MS,
-  ) {}
+    sandbox: Sandbox,
+    server: AgentProcess,
+    sides: Map<Side, (input: string) => Promise<string>>,
+    agent: NotesAgent,
+    pauseMs = PAUSE_MS,
+  ) {
+    this.sandbox = sandbox;
+    this.server = server;
+    this.sides = sides;
+    this.agent = agent;
+    this.pauseMs = pauseMs;
+  }
 
   /** Resolves with every side warm. */
   static async start(sandbox: Sandbox, contest: Contest = {}): Promise<Workload> {

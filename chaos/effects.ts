@@ -11,7 +11,10 @@ export interface EffectCall {
 
 /** The world outside agentkit. Every effect is a file named for its subject, so none can be hidden or undone. */
 export class Effects {
-  constructor(readonly folder: string) {
+  readonly folder: string;
+
+  constructor(folder: string) {
+    this.folder = folder;
     mkdirSync(folder);
   }
 

@@ -17,12 +17,14 @@ export class Owner {
   private readonly answers = new Map<string, object>();
   private readonly ruledOn = new Set<Job>();
   private readonly busy = new Set<string>();
+  private readonly stage: Stage;
+  /** A caller's token, which must not be able to say yes. */
+  private readonly callerToken: string;
 
-  constructor(
-    private readonly stage: Stage,
-    /** A caller's token, which must not be able to say yes. */
-    private readonly callerToken: string,
-  ) {}
+  constructor(stage: Stage, callerToken: string) {
+    this.stage = stage;
+    this.callerToken = callerToken;
+  }
 
   async attend(): Promise<void> {
     for (let look = 0; !this.stage.over; look++) {

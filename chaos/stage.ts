@@ -27,11 +27,10 @@ export class Stage {
   readonly broken = new Map<string, string[]>();
   readonly counts = new Map<string, number>();
   over = false;
+  readonly sandbox: Sandbox;
 
-  constructor(
-    readonly sandbox: Sandbox,
-    jobs: Job[],
-  ) {
+  constructor(sandbox: Sandbox, jobs: Job[]) {
+    this.sandbox = sandbox;
     this.jobs = new Map(jobs.map((job) => [job.name, job]));
     this.agents = [...new Set(jobs.map(({ agent }) => agent))];
     this.effects = new Effects(join(sandbox.folder, 'effects'));

@@ -18,16 +18,18 @@ export class AgentProcess {
   stderr = '';
   readonly child: ChildProcess;
   readonly exited: Promise<number | null>;
+  private readonly env: Record<string, string>;
 
   constructor(
     args: string[],
-    private readonly env: Record<string, string>,
+    env: Record<string, string>,
     {
       input,
       cwd,
       command = [process.execPath, AGENTKIT],
     }: { input?: string | Buffer; cwd?: string; command?: string[] } = {},
   ) {
+    this.env = env;
     const [program = '', ...leading] = command;
     this.child = spawn(program, [...leading, ...args], { env, cwd });
     this.child.stdin?.on('error', () => {}).end(input);

@@ -28,12 +28,15 @@ interface LaunchOptions {
 /** A scratch home in which everything is real but the model. */
 export class Sandbox {
   private readonly launched: AgentProcess[] = [];
+  readonly folder: string;
+  readonly model: ScriptedModel;
+  readonly env: Record<string, string>;
 
-  private constructor(
-    readonly folder: string,
-    readonly model: ScriptedModel,
-    readonly env: Record<string, string>,
-  ) {}
+  private constructor(folder: string, model: ScriptedModel, env: Record<string, string>) {
+    this.folder = folder;
+    this.model = model;
+    this.env = env;
+  }
 
   static async create(script?: Script): Promise<Sandbox> {
     const folder = realpathSync(mkdtempSync(join(tmpdir(), 'agentkit-')));

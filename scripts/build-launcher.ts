@@ -10,7 +10,7 @@ export async function buildLauncher(root: string, dist: string): Promise<string[
     bundle: true,
     format: 'cjs',
     platform: 'node',
-    target: 'node20.19',
+    target: 'node26',
     minify: true,
     metafile: true,
     logLevel: 'warning',

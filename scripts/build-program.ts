@@ -12,7 +12,7 @@ export async function buildProgram(root: string, dist: string): Promise<string[]
       outdir: dist,
       bundle: true,
       platform: 'node',
-      target: 'node20.19',
+      target: 'node26',
       // These load native code or files of their own.
       external: ['fs-native-extensions', 'postject'],
       logLevel: 'warning',

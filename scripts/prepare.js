@@ -18,6 +18,6 @@ if (process.env.npm_config_global === 'true' && process.env._PACOTE_NO_PREPARE_)
 if (process.env.npm_config_ignore_scripts !== 'true') {
   const has = (path) => existsSync(join(root, 'node_modules', path));
   // What setup.js installed before a `git pull` may be out of date, and the build would bundle it.
-  if (!has('tsx') || has('.installed-lock')) run('scripts/setup.js', '--no-engines');
-  run('--import', 'tsx', 'scripts/build.ts');
+  if (!has('esbuild') || has('.installed-lock')) run('scripts/setup.js', '--no-engines');
+  run('scripts/build.ts');
 }

@@ -2,5 +2,5 @@
 # `npm start`. Only the demo, which takes no argument, needs the pinned engine.
 set -e
 node scripts/setup.js --demo ${1:+--no-engines}
-node --import tsx scripts/build.ts
-exec node --import tsx scripts/start.ts "$@"
+node scripts/build.ts
+exec node scripts/start.ts "$@"

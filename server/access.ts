@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
-import { parse as parseCookies } from 'cookie';
+import { parseCookie } from 'cookie';
 import type { Request, RequestHandler, Response } from 'express';
 import type { Sender } from '../client/cards/cards.ts';
 import { isLoopback } from '../client/os/loopback.ts';
@@ -41,7 +41,7 @@ export function allow(...roles: Role[]): RequestHandler {
  * of a host, so this one holds no token, and must open nothing that could say yes.
  */
 export const allowViewer: RequestHandler = admit(['owner'], (request) => {
-  const viewKey = parseCookies(request.get('cookie') ?? '')[SIGN_IN_COOKIE];
+  const viewKey = parseCookie(request.get('cookie') ?? '')[SIGN_IN_COOKIE];
   return viewKey ? identifyViewer(viewKey) : undefined;
 });
 

@@ -12,11 +12,11 @@ import {
 import type { Log } from '../worker/log.ts';
 
 export class HttpError extends UserError {
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
     super(message);
+    this.status = status;
   }
 }
 

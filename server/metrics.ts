@@ -31,8 +31,11 @@ export class Metrics {
   private readonly holds = new Gauge(
     this.about('on_hold', '1 while the agent takes no step for this reason.', 'reason'),
   );
+  private readonly inbox: Inbox;
 
-  constructor(private readonly inbox: Inbox) {}
+  constructor(inbox: Inbox) {
+    this.inbox = inbox;
+  }
 
   /** Counts the agent's work until the function returned is called. */
   add(resident: Resident): () => void {

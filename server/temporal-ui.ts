@@ -1,5 +1,5 @@
 import type { Payload } from '@temporalio/common';
-import { parse as parseCookies, serialize } from 'cookie';
+import { parseCookie, stringifyCookie } from 'cookie';
 import express, { type Router } from 'express';
 import * as z from 'zod';
 import type { Temporal } from '../client/temporal/connect.ts';
@@ -48,8 +48,8 @@ export function temporalUiRoutes({ embedded, namespace, dataConverter }: Tempora
     if (!ui && external) return response.redirect(external + request.url.slice(UI_PATH.length));
     if (!ui) throw new HttpError(404, none);
     // Its port is open to every user of the machine, so our credentials stay here.
-    const { _csrf = '' } = parseCookies(request.get('cookie') ?? '');
-    request.headers.cookie = serialize('_csrf', _csrf);
+    const { _csrf = '' } = parseCookie(request.get('cookie') ?? '');
+    request.headers.cookie = stringifyCookie({ _csrf });
     delete request.headers.authorization;
     await passToUi(request, response, ui);
   });

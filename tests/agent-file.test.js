@@ -169,7 +169,7 @@ test("the definition covers the spec's names, the instructions, the tests and th
   expect(definitionFiles).toEqual(names.map((name) => join(folder, name)));
 });
 
-test('agent.schema.json is current (if not, run "npx tsx scripts/write-schema.ts")', () => {
+test('agent.schema.json is current (if not, run "node scripts/write-schema.ts")', () => {
   expect(JSON.parse(readFileSync(new URL('../agent.schema.json', import.meta.url), 'utf8'))).toEqual(agentJsonSchema());
 });
 

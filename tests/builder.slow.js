@@ -264,7 +264,7 @@ test('a started agent is running again after a restart, and its download holds n
   const headers = { authorization: `Bearer ${sandbox.env.AGENTKIT_TOKEN}` };
   const archive = await fetch(`${manager.url}/api/builder/greet-people/download`, { headers });
   const paths = [];
-  listTar({ sync: true, onReadEntry: ({ path }) => paths.push(path) }).end(Buffer.from(await archive.arrayBuffer()));
+  await listTar({ input: archive.body, onEntry: ({ path }) => paths.push(path) });
   const files = ['agent.yaml', 'analysis.json', 'instructions.md', 'tests.yaml', 'tools/desk.cjs', 'tools/helper.cjs'];
   expect(paths).toEqual(files.map((file) => `greet-people/${file}`));
 
@@ -384,7 +384,7 @@ test("two processes that write an agent's record lose none of each other's chang
     while (!readRecord('shared')[other]) await new Promise((go) => setTimeout(go, 5));
     for (let count = 0; count < 20; count++) updateRecord('shared', { [own + count]: true });`;
   const write = (...names) =>
-    promisify(execFile)(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script, ...names], {
+    promisify(execFile)(process.execPath, ['--input-type=module', '-e', script, ...names], {
       cwd: PROJECT,
       env: sandbox.env,
       timeout: 120_000,

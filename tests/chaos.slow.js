@@ -4,7 +4,7 @@ import { PROJECT } from '../harness/environment.ts';
 test('the six promises hold while every kind of process is killed, and all sleep past the heartbeat time-out', async () => {
   const { all, exitCode } = await execaNode('chaos/main.ts', ['--seed=short', '--runs=12', '--kills=6'], {
     cwd: PROJECT,
-    nodeOptions: ['--import', 'tsx'],
+    nodeOptions: [],
     all: true,
     reject: false,
     timeout: 400_000,

@@ -30,7 +30,7 @@ test('packing after a pull first installs the libraries that the lockfile now na
     'package.json': '{"type":"module"}',
     'package-lock.json': '{}',
     'node_modules/.installed-lock': 'of an earlier lockfile',
-    'node_modules/tsx/index.js': '',
+    'node_modules/esbuild/index.js': '',
     'bin/npm': '#!/bin/sh\necho "npm $1"; exit 1',
   });
   chmodSync(join(clone, 'bin/npm'), 0o755);

@@ -8,7 +8,7 @@ import { askingFor, pending, submit, useSandbox } from './support/agents.js';
 const t = useSandbox();
 const described = JSON.parse(readFileSync(new URL('../docs/openapi.json', import.meta.url), 'utf8'));
 
-test('docs/openapi.json is current (if not, run "npx tsx scripts/write-openapi.ts")', () => {
+test('docs/openapi.json is current (if not, run "node scripts/write-openapi.ts")', () => {
   expect(described).toEqual(JSON.parse(JSON.stringify(openApiDocument())));
 });
 

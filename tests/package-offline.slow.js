@@ -21,7 +21,7 @@ test('with no network and no Node, a run that waits for a yes outlasts a kill an
   const newer = await packageAgent(t.sandbox, agent.folder, { out: join(t.sandbox.folder, 'newer') });
 
   const offline = ['--map-root-user', '--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
-  const scenario = [process.execPath, '--import=tsx', 'tests/support/offline-executable.js', older, newer];
+  const scenario = [process.execPath, 'tests/support/offline-executable.js', older, newer];
   const { stdout } = await execa('unshare', [...offline, ...scenario], { cwd: PROJECT });
   const seen = JSON.parse(stdout);
 

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { brotliDecompressSync } from 'node:zlib';
 import { create, list } from 'tar';
 import { FUSE } from '../agentkit-cli/executable/node-copy.ts';
@@ -36,7 +37,7 @@ afterAll(() => mirror.close());
 async function release(address, checksums, asset, files, sum) {
   const cwd = mkdtempSync(join(t.sandbox.folder, 'release-'));
   writeFiles(cwd, files);
-  const archive = await create({ cwd, gzip: true }, Object.keys(files)).concat();
+  const archive = await buffer(create({ cwd, gzip: true }, Object.keys(files)));
   served.set(`${address}/${asset}`, archive);
   served.set(`${address}/${checksums}`, `${sum ?? createHash('sha256').update(archive).digest('hex')}  ${asset}\n`);
 }

@@ -10,7 +10,7 @@ import { isAlive } from '../harness/sandbox.ts';
 import { until } from '../harness/until.ts';
 import { calling, useSandbox } from './support/agents.js';
 
-const START = ['--import', 'tsx', 'scripts/start.ts'];
+const START = ['scripts/start.ts'];
 const t = useSandbox();
 const demos = [];
 

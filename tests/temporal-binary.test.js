@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { create } from 'tar';
 import { temporalBinary } from '../client/temporal/binary.ts';
@@ -16,7 +17,7 @@ async function setUp({ version = '1.7.0', checksum, micromamba } = {}) {
   writeFileSync(join(source, 'temporal'), '#!/bin/sh\necho release >&2\n', { mode: 0o755 });
   if (micromamba)
     writeFileSync(join(path, 'micromamba'), `#!/bin/sh\nPATH=/usr/bin:/bin\n${micromamba}\n`, { mode: 0o755 });
-  const archive = await create({ cwd: source, gzip: true }, ['temporal']).concat();
+  const archive = await buffer(create({ cwd: source, gzip: true }, ['temporal']));
   const asset = `temporal_cli_${version}_${process.platform}_${{ x64: 'amd64', arm64: 'arm64' }[process.arch]}.tar.gz`;
   const sum = checksum ?? createHash('sha256').update(archive).digest('hex');
   const assets = {

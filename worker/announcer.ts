@@ -40,8 +40,11 @@ export class Announcer {
   private publishAt = 0;
   private published: string | undefined;
   private complaint: string | undefined;
+  private readonly options: AnnouncerOptions;
 
-  private constructor(private readonly options: AnnouncerOptions) {}
+  private constructor(options: AnnouncerOptions) {
+    this.options = options;
+  }
 
   static async start(options: AnnouncerOptions, defer: Defer): Promise<void> {
     const announcer = new Announcer(options);

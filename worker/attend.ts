@@ -42,8 +42,11 @@ export class Attendant {
   private lastShiftOver: Promise<unknown> = Promise.resolve();
   private workers: Promise<TemporalWorkers> | undefined;
   private closed = false;
+  private readonly options: AttendantOptions;
 
-  constructor(private readonly options: AttendantOptions) {}
+  constructor(options: AttendantOptions) {
+    this.options = options;
+  }
 
   async attend({ pick, onEvent }: Errand): Promise<Run> {
     const shift = this.join();

@@ -24,11 +24,13 @@ export class LiveAgent {
   private unreadable = false;
   private readonly listeners: ((agent: Agent) => void | Promise<void>)[] = [];
   private refreshing = Promise.resolve();
+  public current: Agent;
+  private readonly log: Log;
 
-  constructor(
-    public current: Agent,
-    private readonly log: Log,
-  ) {}
+  constructor(current: Agent, log: Log) {
+    this.current = current;
+    this.log = log;
+  }
 
   onChange(listener: (agent: Agent) => void | Promise<void>): void {
     this.listeners.push(listener);

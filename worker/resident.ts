@@ -39,11 +39,10 @@ export class Resident {
   page: string | undefined;
   private readonly live: LiveAgent;
   private host: Host | undefined;
+  private readonly options: ResidentOptions;
 
-  constructor(
-    agent: Agent,
-    private readonly options: ResidentOptions,
-  ) {
+  constructor(agent: Agent, options: ResidentOptions) {
+    this.options = options;
     this.live = new LiveAgent(agent, options.log);
     this.runs = new Runs(() => this.agent, new RunStore(agent.stateFolder), options.workers.client);
     this.events.on('run', (run, event) => {

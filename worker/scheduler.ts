@@ -42,8 +42,10 @@ export class Scheduler implements Slots {
   private readonly admitted = new Set<string>();
   private readonly arrivals: () => string[];
   private stopped = false;
+  private readonly options: SchedulerOptions;
 
-  constructor(private readonly options: SchedulerOptions) {
+  constructor(options: SchedulerOptions) {
+    this.options = options;
     this.arrivals = options.store.watchArrivals();
     for (const [id, history] of options.store.openRuns()) this.add(id, history, 'unknown');
     this.sort();

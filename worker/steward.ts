@@ -37,8 +37,11 @@ export class Steward {
   private readonly busy = new Map<string, Promise<void>>();
   private readonly complaints = new Map<string, string>();
   private said: string | undefined;
+  private readonly options: StewardOptions;
 
-  constructor(private readonly options: StewardOptions) {}
+  constructor(options: StewardOptions) {
+    this.options = options;
+  }
 
   async stop(): Promise<void> {
     clearInterval(this.timer);

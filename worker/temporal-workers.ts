@@ -22,11 +22,12 @@ export class TemporalWorkers {
   /** On the workers' own connection, which lets a new workflow's first task come back with its start. */
   readonly client: Client;
   private cards: Promise<RunningWorker> | undefined;
+  private readonly temporal: Temporal;
+  private readonly connection: NativeConnection;
 
-  private constructor(
-    private readonly temporal: Temporal,
-    private readonly connection: NativeConnection,
-  ) {
+  private constructor(temporal: Temporal, connection: NativeConnection) {
+    this.temporal = temporal;
+    this.connection = connection;
     this.client = new Client({ connection, namespace: temporal.namespace, dataConverter: temporal.dataConverter });
   }
 

@@ -26,8 +26,11 @@ export class Watchdog {
   private readonly reviving = new Set<string>();
   private ticks = 0;
   private readonly timer = setInterval(() => this.tick().catch((error) => this.warn(error)), TICK_MS);
+  private readonly options: WatchdogOptions;
 
-  constructor(private readonly options: WatchdogOptions) {}
+  constructor(options: WatchdogOptions) {
+    this.options = options;
+  }
 
   /** Sends `go`. If the workflow has closed without us, records that as the run's end. */
   async wake(id: string): Promise<void> {

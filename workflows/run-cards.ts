@@ -23,8 +23,10 @@ export class RunCards {
   private starting = 0;
   private blocking = 0;
   private failure: unknown;
+  private readonly run: string;
 
-  constructor(private readonly run: string) {
+  constructor(run: string) {
+    this.run = run;
     setHandler(defineSignal<[Card | null]>(RAISE_SIGNAL), (card) => {
       if (card?.run !== run || this.seen.has(card.id)) return;
       this.seen.add(card.id);

@@ -11,8 +11,10 @@ export class Steps {
   private turn = 0;
   private costUsd = 0;
   private budgetUsd = Number.POSITIVE_INFINITY;
+  private readonly input: RunInput;
 
-  constructor(private readonly input: RunInput) {
+  constructor(input: RunInput) {
+    this.input = input;
     this.cards = new RunCards(input.id);
   }
 

@@ -36,14 +36,18 @@ interface Delivery {
 /** A run's dealings with the Inbox. Everything goes into the run's log first, and from there to Temporal. */
 export class CardDesk {
   private delivering: Promise<unknown> = Promise.resolve();
+  private readonly journal: Journal;
+  private readonly agent: Agent;
+  private readonly client: Client;
+  /** Whether anyone would see a card that needs an answer. */
+  readonly canAsk: boolean;
 
-  constructor(
-    private readonly journal: Journal,
-    private readonly agent: Agent,
-    private readonly client: Client,
-    /** Whether anyone would see a card that needs an answer. */
-    readonly canAsk: boolean,
-  ) {}
+  constructor(journal: Journal, agent: Agent, client: Client, canAsk: boolean) {
+    this.journal = journal;
+    this.agent = agent;
+    this.client = client;
+    this.canAsk = canAsk;
+  }
 
   /** Throws a UserError, for the model to read, if the card is past a limit. */
   async raise(draft: Draft, { turn, identity, telling = [], expiresInMs, files = [] }: Raising): Promise<RunCard> {

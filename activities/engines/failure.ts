@@ -7,12 +7,13 @@ export const INTERRUPTED: EngineFailure = { kind: 'interrupted', message: 'The s
 export const OUTGROWN = /prompt is too long|context.?(length|window|overflow)/i;
 
 export class EngineError extends Error {
-  constructor(
-    readonly kind: EngineFailure['kind'],
-    message: string,
-    readonly until?: number,
-  ) {
+  readonly kind: EngineFailure['kind'];
+  readonly until: number | undefined;
+
+  constructor(kind: EngineFailure['kind'], message: string, until?: number) {
     super(message);
+    this.kind = kind;
+    this.until = until;
   }
 }
 

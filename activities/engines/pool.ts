@@ -36,12 +36,15 @@ export class EnginePool {
   private hasStarted = false;
   private closed = false;
   private hasWorked = false;
+  private readonly engine: Engine;
+  private readonly gateway: Gateway;
+  private readonly options: PoolOptions;
 
-  constructor(
-    private readonly engine: Engine,
-    private readonly gateway: Gateway,
-    private readonly options: PoolOptions,
-  ) {}
+  constructor(engine: Engine, gateway: Gateway, options: PoolOptions) {
+    this.engine = engine;
+    this.gateway = gateway;
+    this.options = options;
+  }
 
   async take(wish: Wish, signal: AbortSignal): Promise<Lease> {
     this.hasWorked = true;

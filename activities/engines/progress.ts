@@ -8,8 +8,11 @@ export class Progress {
   private message = '';
   private thought = '';
   private readonly noted: Promise<void>[] = [];
+  readonly host: TurnHost;
 
-  constructor(readonly host: TurnHost) {}
+  constructor(host: TurnHost) {
+    this.host = host;
+  }
 
   /** The reply, or else the last thing that was said. */
   get text(): string {

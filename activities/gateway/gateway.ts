@@ -37,8 +37,11 @@ export class Gateway {
   private readonly http = createServer((request, response) => {
     this.handle(request, response).catch(() => response.destroy());
   });
+  private readonly catalog: Catalog;
 
-  private constructor(private readonly catalog: Catalog) {}
+  private constructor(catalog: Catalog) {
+    this.catalog = catalog;
+  }
 
   static async open(catalog: Catalog): Promise<Gateway> {
     const gateway = new Gateway(catalog);

@@ -19,8 +19,11 @@ export interface OpenCall {
 /** A run's calls. Each is written down before it starts and after it ends. */
 export class Ledger {
   private readonly inFlight = new Set<string>();
+  private readonly journal: Journal;
 
-  constructor(private readonly journal: Journal) {}
+  constructor(journal: Journal) {
+    this.journal = journal;
+  }
 
   get busy(): boolean {
     return this.inFlight.size > 0;

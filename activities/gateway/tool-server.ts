@@ -32,11 +32,13 @@ export class ToolServer {
   private link: Link | undefined;
   private hasWorked = false;
   private closed = false;
+  readonly id: string;
+  private readonly options: LinkOptions;
 
-  constructor(
-    readonly id: string,
-    private readonly options: LinkOptions,
-  ) {}
+  constructor(id: string, options: LinkOptions) {
+    this.id = id;
+    this.options = options;
+  }
 
   /** Throws a UserError that names the server if it cannot be started. */
   async tools(): Promise<Tool[]> {

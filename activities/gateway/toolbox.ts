@@ -30,13 +30,10 @@ export class Toolbox {
   readonly served: BuiltInServer;
   private readonly currentPolicy: () => Policy;
   private readonly servers: Map<string, ToolServer>;
+  private readonly mask: Mask;
 
-  constructor(
-    agent: Agent,
-    engine: Engine,
-    holding: Lock,
-    private readonly mask: Mask,
-  ) {
+  constructor(agent: Agent, engine: Engine, holding: Lock, mask: Mask) {
+    this.mask = mask;
     const secrets = engine.secrets?.(agent);
     this.currentPolicy = followPolicy(agent, signInFiles(agent));
     const { policy } = this;

@@ -31,13 +31,15 @@ export class TurnCalls {
   private readonly entered: OpenCall[] = [];
   private readonly forwarding = new Set<Promise<unknown>>();
   private readonly closed = new AbortController();
+  private readonly limits: StepLimits;
+  private readonly request: StepRequest;
+  private readonly telling: string[];
 
   /** `telling` holds the cards whose answers this turn's message gives. */
-  constructor(
-    private readonly limits: StepLimits,
-    private readonly request: StepRequest,
-    private readonly telling: string[],
-  ) {
+  constructor(limits: StepLimits, request: StepRequest, telling: string[]) {
+    this.limits = limits;
+    this.request = request;
+    this.telling = telling;
     const { run } = limits;
     this.run = run;
     const finished = lastFinishedTurn(run.journal.events);

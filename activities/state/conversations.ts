@@ -15,8 +15,10 @@ export interface Conversation {
 /** Which engine session each conversation continues. One small file each, so a thousand cost no more than one. */
 export class Conversations {
   private readonly folder: string;
+  private readonly stateFolder: string;
 
-  constructor(private readonly stateFolder: string) {
+  constructor(stateFolder: string) {
+    this.stateFolder = stateFolder;
     this.folder = join(stateFolder, 'conversations');
   }
 

@@ -12,12 +12,15 @@ const UNFINISHED_WORD = /(?<![!-~])[!-~]+$/;
 export class DraftWriter {
   private draft: Draft | undefined;
   private timer: NodeJS.Timeout | undefined;
+  private readonly path: string;
+  private readonly step: StepName;
+  private readonly mask: Mask;
 
-  constructor(
-    private readonly path: string,
-    private readonly step: StepName,
-    private readonly mask: Mask,
-  ) {}
+  constructor(path: string, step: StepName, mask: Mask) {
+    this.path = path;
+    this.step = step;
+    this.mask = mask;
+  }
 
   /** `text` is all of the block so far. */
   update(kind: Draft['kind'], text: string): void {

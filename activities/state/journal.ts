@@ -8,13 +8,16 @@ export class Journal {
   readonly events: [EventOf<'start'>, ...RunEvent[]];
   private readonly newEvents: () => RunEvent[];
   private cancelled = false;
+  readonly id: string;
+  private readonly store: RunStore;
+  readonly mask: Mask;
+  private readonly onEvent: (event: RunEvent) => void;
 
-  constructor(
-    readonly id: string,
-    private readonly store: RunStore,
-    readonly mask: Mask,
-    private readonly onEvent: (event: RunEvent) => void,
-  ) {
+  constructor(id: string, store: RunStore, mask: Mask, onEvent: (event: RunEvent) => void) {
+    this.id = id;
+    this.store = store;
+    this.mask = mask;
+    this.onEvent = onEvent;
     this.events = [...store.get(id)];
     this.newEvents = store.watchEvents(id);
   }

@@ -29,9 +29,11 @@ export class SuiteStore {
   readonly lockPath: string;
   /** The agent's folder as it was when the suite began. Each case's copy is made from it. */
   readonly snapshot: string;
+  readonly id: string;
 
   /** `id` is also that of the suite's workflow. */
-  constructor(readonly id: string) {
+  constructor(id: string) {
+    this.id = id;
     this.root = join(suitesFolder(), id);
     this.records = join(this.root, 'records');
     this.copies = join(this.root, 'copies');

@@ -20,11 +20,13 @@ const UNTIL_IT_EXISTS = { retries: 60, minTimeout: 25, maxTimeout: 1000 };
 /** Puts a run's blocking cards to the person in the editor. An answer from elsewhere withdraws the question. */
 export class EditorAsker {
   private readonly asked = new Map<string, AbortController>();
+  private readonly host: StdioAgent;
+  private readonly editor: Editor;
 
-  constructor(
-    private readonly host: StdioAgent,
-    private readonly editor: Editor,
-  ) {}
+  constructor(host: StdioAgent, editor: Editor) {
+    this.host = host;
+    this.editor = editor;
+  }
 
   hear(event: RunEvent, run: string): void {
     if (event.type === 'card_settled') this.asked.get(event.card)?.abort();
@@ -49,7 +51,7 @@ export class EditorAsker {
     const { cards } = await this.host.connected();
     await pRetry(() => cards.answer(card.id, written, { ...terminalSender(), via: this.editor.name }), {
       ...UNTIL_IT_EXISTS,
-      shouldRetry: (error) => error instanceof NotFoundError,
+      shouldRetry: ({ error }) => error instanceof NotFoundError,
       signal,
     });
   }

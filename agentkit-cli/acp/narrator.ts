@@ -31,8 +31,11 @@ export class Narrator {
   private readonly thoughts = new Thoughts();
   private readonly cards = new Map<string, Card>();
   private readonly unfinished = new Set<string>();
+  private readonly run: string;
 
-  constructor(private readonly run: string) {}
+  constructor(run: string) {
+    this.run = run;
+  }
 
   tell(event: RunEvent | Draft): SessionUpdate[] {
     const { thoughts } = this;

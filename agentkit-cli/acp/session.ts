@@ -13,11 +13,12 @@ export class Session {
   private readonly request: RunRequest;
   private readonly following = new Set<string>();
   private readonly cancellers = new Set<AbortController>();
+  private readonly host: StdioAgent;
+  private readonly editor: Editor;
 
-  constructor(
-    private readonly host: StdioAgent,
-    private readonly editor: Editor,
-  ) {
+  constructor(host: StdioAgent, editor: Editor) {
+    this.host = host;
+    this.editor = editor;
     this.request = { input: '', source: 'acp', conversation: `acp:${editor.sessionId}` };
   }
 

@@ -41,8 +41,11 @@ class Supervisor {
   private readonly underWay = new Map<string, { version: unknown; stop: AbortController; done: Promise<void> }>();
   private readonly sessionBusyAt = new Map<string, number>();
   private readonly complaints = new Map<string, string>();
+  private readonly site: Site;
 
-  constructor(private readonly site: Site) {}
+  constructor(site: Site) {
+    this.site = site;
+  }
 
   look(): void {
     const names = [...namesIn(recordFolder()), ...[...this.underWay.keys()].map((key) => key.replace(/ .*/, ''))];

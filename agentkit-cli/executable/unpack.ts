@@ -1,7 +1,7 @@
 import { mkdir, open } from 'node:fs/promises';
 import { getRawAsset } from 'node:sea';
 import { createBrotliDecompress } from 'node:zlib';
-import { UnpackSync } from 'tar/unpack';
+import { extractSync } from 'tar';
 import { packagedPath } from '../../client/packaged.ts';
 import { type Manifest, SLOT } from './payload.ts';
 
@@ -40,10 +40,9 @@ export async function unpackProgram(part: Buffer, path: string): Promise<void> {
 
 export async function unpack(part: Buffer, folder: string): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  // Synchronous writes are several times faster for small files, and the next chunk is decompressed meanwhile.
-  const archive = new UnpackSync({ cwd: folder, strict: true, preserveOwner: false, chmod: false });
-  for await (const chunk of decompress(part)) archive.write(chunk);
-  archive.end();
+  const input = await Array.fromAsync(decompress(part));
+  // Synchronous writes are several times faster for small files.
+  extractSync({ input, cwd: folder, strict: true, preserveOwner: false, chmod: false });
 }
 
 function decompress(part: Buffer): AsyncIterable<Buffer> {

@@ -24,7 +24,7 @@ export function archive(folder: string, paths: string[]): Promise<string> {
   return compress(create({ cwd: folder, portable: true, noMtime: true }, names), `${folder}.tar.br`);
 }
 
-export async function compress(source: AsyncIterable<Buffer>, file: string): Promise<string> {
+export async function compress(source: AsyncIterable<Uint8Array>, file: string): Promise<string> {
   await pipeline(source, createBrotliCompress({ params: PARAMS, chunkSize: 2 ** 20 }), createWriteStream(file));
   return file;
 }

@@ -1,4 +1,4 @@
-import { chmod, copyFile, readFile, writeFile } from 'node:fs/promises';
+import { copyFile, readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -8,6 +8,7 @@ import { FUSE } from '../executable/node-copy.ts';
 import { SLOT } from '../executable/payload.ts';
 import { cached } from './cache.ts';
 import type { NodeBinary } from './node-binary.ts';
+import { stripped } from './strip.ts';
 import type { Target } from './target.ts';
 
 const SLOT_STEP_BYTES = 4 * 2 ** 20;
@@ -33,8 +34,8 @@ export async function executableWith(payload: Buffer, recipe: Recipe): Promise<B
 
 async function makeBlank(scratch: string, slotBytes: number, { target, node, onProgress }: Recipe): Promise<string> {
   const blank = join(scratch, 'blank');
-  await copyFile(await node.path(), blank);
-  await chmod(blank, 0o755);
+  const program = await readFile(await node.path());
+  await writeFile(blank, target.platform === 'linux' ? stripped(program) : program, { mode: 0o755 });
   onProgress('Preparing Node (first use only)...');
 
   const slot = Buffer.alloc(slotBytes);

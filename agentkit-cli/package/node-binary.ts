@@ -5,7 +5,6 @@ import { cached, stampOf } from './cache.ts';
 import type { Target } from './target.ts';
 
 const RELEASES = 'https://nodejs.org/dist';
-const FIXED_ADDRESS_ELF = 2;
 const SINGLE_ARCHITECTURE_MACH_O = 0xfeedfacf;
 
 export interface NodeBinary {
@@ -33,13 +32,12 @@ export async function nodeBinary(target: Target, onProgress: (line: string) => v
   return { id, path: () => cached('node', id, download) };
 }
 
-/** A distribution's Node needs that system's libraries, and postject damages one that is position-independent. */
+/** A distribution's Node needs that system's libraries, and a Mac's may hold two architectures. */
 async function isBuiltLikeARelease(): Promise<boolean> {
   const settings = Object.entries(process.config.variables);
   if (settings.some(([name, value]) => name.startsWith('node_shared') && String(value) === 'true')) return false;
+  if (process.platform !== 'darwin') return true;
   const file = await open(process.execPath);
-  const { buffer: header } = await file.read(Buffer.alloc(20)).finally(() => file.close());
-  return process.platform === 'darwin'
-    ? header.readUInt32LE(0) === SINGLE_ARCHITECTURE_MACH_O
-    : header.readUInt16LE(16) === FIXED_ADDRESS_ELF;
+  const { buffer: header } = await file.read(Buffer.alloc(4)).finally(() => file.close());
+  return header.readUInt32LE() === SINGLE_ARCHITECTURE_MACH_O;
 }

@@ -10,8 +10,11 @@ const LONGEST_LINE = 100_000;
 /** Keeps 5 MB in the file and the 5 MB before in `<file>.1`, for their owner alone, as sign-in links go there. */
 export class ServiceLog {
   private stream: RotatingFileStream | undefined;
+  private readonly file: string;
 
-  constructor(private readonly file: string) {}
+  constructor(file: string) {
+    this.file = file;
+  }
 
   /** Never rejects: a full disk costs lines, and does not stop the agent. */
   write(line: string): Promise<void> {
@@ -27,7 +30,7 @@ export class ServiceLog {
   private opened(): RotatingFileStream {
     if (this.stream?.writable) return this.stream;
     const { file } = this;
-    const name = (index: number | Date): string => (index ? `${basename(file)}.${index}` : basename(file));
+    const name = (index: number | null): string => (index ? `${basename(file)}.${index}` : basename(file));
     this.stream = createStream(name, { path: dirname(file), size: '5M', rotate: 1, mode: 0o600 })
       .on('open', () => chmodSync(file, 0o600))
       .on('error', (error) => process.stderr.write(`agentkit: Cannot write ${file}: ${error.message}\n`));

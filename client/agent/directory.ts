@@ -18,11 +18,13 @@ export class Directory {
   reporting: () => Promise<Presence[]> = async () => [];
   private readonly opened = new Map<string, { agent: LocalAgent; born: number }>();
   private published: Presence[] = [];
+  private readonly temporal: Temporal;
+  readonly only: KnownAgent | undefined;
 
-  constructor(
-    private readonly temporal: Temporal,
-    readonly only?: KnownAgent,
-  ) {}
+  constructor(temporal: Temporal, only?: KnownAgent) {
+    this.temporal = temporal;
+    this.only = only;
+  }
 
   async list(): Promise<AgentView[]> {
     const views = new Map<string, AgentView>();

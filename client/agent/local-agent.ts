@@ -18,11 +18,10 @@ import { recentUsage } from './usage.ts';
 export class LocalAgent {
   readonly runs: Runs;
   readonly catalog: RunCatalog;
+  readonly known: KnownAgent;
 
-  constructor(
-    readonly known: KnownAgent,
-    client: Client,
-  ) {
+  constructor(known: KnownAgent, client: Client) {
+    this.known = known;
     const { name, stateFolder } = known;
     const store = new RunStore(stateFolder);
     const spec = (): Pick<Agent['spec'], 'name' | 'limits'> => ({

@@ -25,12 +25,14 @@ interface Standing {
 export class Alerts {
   private readonly cards: Cards;
   private readonly lock = new AsyncLock({ maxPending: Number.POSITIVE_INFINITY });
+  private readonly agent: () => Agent;
+  private readonly client: Client;
+  private readonly onRaised: (card: CardHeader) => void;
 
-  constructor(
-    private readonly agent: () => Agent,
-    private readonly client: Client,
-    private readonly onRaised: (card: CardHeader) => void,
-  ) {
+  constructor(agent: () => Agent, client: Client, onRaised: (card: CardHeader) => void) {
+    this.agent = agent;
+    this.client = client;
+    this.onRaised = onRaised;
     this.cards = new Cards(client);
   }
 

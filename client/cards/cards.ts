@@ -36,11 +36,11 @@ export interface Answered {
 }
 
 export class AlreadySettledError extends ConflictError {
-  constructor(
-    readonly card: CardView,
-    settlement: Settlement,
-  ) {
+  readonly card: CardView;
+
+  constructor(card: CardView, settlement: Settlement) {
     super(`Card ${card.id} is no longer waiting: it was ${describeSettlement(settlement)}.`);
+    this.card = card;
   }
 }
 
@@ -48,8 +48,11 @@ export class AlreadySettledError extends ConflictError {
 export class Cards {
   /** Hears of what this process settles, sooner than a list would show it. */
   onSettled: (settlement: Settlement) => void = () => {};
+  private readonly client: Client;
 
-  constructor(private readonly client: Client) {}
+  constructor(client: Client) {
+    this.client = client;
+  }
 
   async get(id: string): Promise<CardView> {
     const card = await this.asMade(id);

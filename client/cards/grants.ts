@@ -10,8 +10,10 @@ import { RunStore } from '../runs/store.ts';
 /** An agent's grants, one file each. They are read at every gated call, so revoking one takes effect at once. */
 export class Grants {
   private readonly folder: string;
+  private readonly stateFolder: string;
 
-  constructor(private readonly stateFolder: string) {
+  constructor(stateFolder: string) {
+    this.stateFolder = stateFolder;
     this.folder = join(stateFolder, 'grants');
   }
 

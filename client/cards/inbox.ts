@@ -32,8 +32,10 @@ export class Inbox {
   private lookedAt: number | undefined;
   private countedAt = Date.now();
   private looking: Promise<void> | undefined;
+  private readonly client: Client;
 
-  constructor(private readonly client: Client) {
+  constructor(client: Client) {
+    this.client = client;
     this.cards = new Cards(client);
     this.cards.onSettled = (settlement) => this.index.learn(settlement.card, { settlement });
   }

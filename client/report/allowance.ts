@@ -34,8 +34,11 @@ export class Allowance {
 class Meter {
   private period: string | number = '';
   private readonly used = new Map<string, number>();
+  private readonly limit: number;
 
-  constructor(private readonly limit: number) {}
+  constructor(limit: number) {
+    this.limit = limit;
+  }
 
   hasRoom(period: string | number, sender: string, amount: number): boolean {
     if (period !== this.period) this.used.clear();

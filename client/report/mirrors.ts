@@ -27,11 +27,15 @@ const LONGEST_TIMER_MS = 100 * 365 * 24 * 60 * 60 * 1000;
  * Ids are the agent's throughout.
  */
 export class Mirrors {
-  constructor(
-    private readonly record: Pick<ReportRecord, 'key' | 'prefix' | 'agent' | 'state'>,
-    private readonly client: Client,
-    private readonly inbox: Inbox,
-  ) {}
+  private readonly record: Pick<ReportRecord, 'key' | 'prefix' | 'agent' | 'state'>;
+  private readonly client: Client;
+  private readonly inbox: Inbox;
+
+  constructor(record: Pick<ReportRecord, 'key' | 'prefix' | 'agent' | 'state'>, client: Client, inbox: Inbox) {
+    this.record = record;
+    this.client = client;
+    this.inbox = inbox;
+  }
 
   /** `skewMs` is how far the manager's clock is ahead of the agent's. Safe to repeat. */
   async take({ card, settlement, outcome }: CardReport, skewMs: number): Promise<void> {

@@ -16,8 +16,11 @@ export class ReportRecords {
   /** What this process knows better than a list would, and when it learnt it. */
   private readonly latest = new Map<string, { record: ReportRecord | undefined; at: number }>();
   private listed: ReportRecord[] = [];
+  private readonly client: Client;
 
-  constructor(private readonly client: Client) {}
+  constructor(client: Client) {
+    this.client = client;
+  }
 
   /** Last seen first. While Temporal is away, what it said last. */
   async list(): Promise<ReportRecord[]> {

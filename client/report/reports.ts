@@ -24,12 +24,14 @@ export class Reports {
   private readonly records: ReportRecords;
   private readonly allowance = new Allowance();
   private readonly turns = new AsyncLock({ maxPending: Number.POSITIVE_INFINITY });
+  private readonly client: Client;
+  private readonly inbox: Inbox;
+  private readonly remoteUrl: () => string | undefined;
 
-  constructor(
-    private readonly client: Client,
-    private readonly inbox: Inbox,
-    private readonly remoteUrl: () => string | undefined,
-  ) {
+  constructor(client: Client, inbox: Inbox, remoteUrl: () => string | undefined) {
+    this.client = client;
+    this.inbox = inbox;
+    this.remoteUrl = remoteUrl;
     this.records = new ReportRecords(client);
   }
 

@@ -32,11 +32,13 @@ export class RunCatalog {
   private readonly known = new Map<string, Known>();
   private newestFirst: IndexEntry[] = [];
   private offset = 0;
+  private readonly agent: string;
+  private readonly store: RunStore;
 
-  constructor(
-    private readonly agent: string,
-    private readonly store: RunStore,
-  ) {}
+  constructor(agent: string, store: RunStore) {
+    this.agent = agent;
+    this.store = store;
+  }
 
   /** Newest first. */
   async find({ q = '', status, conversation, before }: RunFilter, limit: number): Promise<RunRow[]> {

@@ -28,12 +28,15 @@ export class Runs {
   /** A repeat must not be acknowledged before the first is on disk. */
   private readonly storing = new Map<string, Promise<void>>();
   private open = { atMost: 0, countedAt: 0 };
+  private readonly agent: () => { spec: Pick<Agent['spec'], 'name' | 'limits'> };
+  readonly store: RunStore;
+  private readonly client: Client;
 
-  constructor(
-    private readonly agent: () => { spec: Pick<Agent['spec'], 'name' | 'limits'> },
-    readonly store: RunStore,
-    private readonly client: Client,
-  ) {}
+  constructor(agent: () => { spec: Pick<Agent['spec'], 'name' | 'limits'> }, store: RunStore, client: Client) {
+    this.agent = agent;
+    this.store = store;
+    this.client = client;
+  }
 
   /** Resolves once the run is stored. From then on it ends with a recorded outcome, whatever is killed. */
   async start(request: RunRequest, { key }: { key?: string } = {}): Promise<Accepted> {

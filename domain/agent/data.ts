@@ -3,7 +3,11 @@ export type KeyPath = readonly PropertyKey[];
 
 /** Takes the place of a value that names an unset variable, so that it causes no errors of its own. */
 export class Unset {
-  constructor(readonly written: string) {}
+  readonly written: string;
+
+  constructor(written: string) {
+    this.written = written;
+  }
 }
 
 export function isMap(value: unknown): value is Record<string, unknown> {

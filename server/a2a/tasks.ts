@@ -34,10 +34,13 @@ export interface Asker {
 
 /** The agent's A2A tasks, as the sender of one request may see them. A task is a run, and has no state of its own. */
 export class Tasks {
-  constructor(
-    private readonly runs: Runs,
-    readonly asker: Asker,
-  ) {}
+  private readonly runs: Runs;
+  readonly asker: Asker;
+
+  constructor(runs: Runs, asker: Asker) {
+    this.runs = runs;
+    this.asker = asker;
+  }
 
   async send(request: SendMessageRequest): Promise<Task> {
     const id = await this.start(request);

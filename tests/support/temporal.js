@@ -55,7 +55,7 @@ export async function newHome({ name = 'home', env: extra } = {}) {
     /** Connects from a process of its own, which stays until it is killed. */
     async spawnUser() {
       const program = new URL('temporal-user.js', import.meta.url);
-      const user = execaNode(program, { env, extendEnv: false, nodeOptions: ['--import', 'tsx'], reject: false });
+      const user = execaNode(program, { env, extendEnv: false, nodeOptions: [], reject: false });
       const kill = async () => {
         user.kill('SIGKILL');
         await user;

@@ -5,12 +5,13 @@ export const SESSION_KEY = ['session'];
 
 /** The server said no, or could not be reached, in which case `status` is 0. */
 export class ApiError extends Error {
-  constructor(
-    message: string,
-    readonly status: number,
-    readonly body?: unknown,
-  ) {
+  readonly status: number;
+  readonly body: unknown | undefined;
+
+  constructor(message: string, status: number, body?: unknown) {
     super(message);
+    this.status = status;
+    this.body = body;
   }
 
   /** The same request may work later. */

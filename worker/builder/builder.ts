@@ -21,8 +21,11 @@ const PATIENCE_MS = 60_000;
 
 /** Takes the owner's wishes about built agents, and writes them down. The manager's supervisor carries them out. */
 export class Builder extends EventEmitter<{ wish: [] }> {
-  constructor(private readonly temporal: Temporal) {
+  private readonly temporal: Temporal;
+
+  constructor(temporal: Temporal) {
     super();
+    this.temporal = temporal;
   }
 
   list(): BuildView[] {

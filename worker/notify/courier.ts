@@ -47,12 +47,15 @@ export class Courier {
   private lookAt = 0;
   private busy = false;
   private stopped = false;
+  public channel: Channel;
+  private readonly file: string;
+  private readonly surroundings: Surroundings;
 
-  constructor(
-    public channel: Channel,
-    private readonly file: string,
-    private readonly surroundings: Surroundings,
-  ) {}
+  constructor(channel: Channel, file: string, surroundings: Surroundings) {
+    this.channel = channel;
+    this.file = file;
+    this.surroundings = surroundings;
+  }
 
   expect(card: CardHeader): void {
     if (concerns(card, this.channel)) this.lastCardAt = Date.now();

@@ -42,12 +42,12 @@ export interface CardNews {
 export class CardRelay {
   private readonly path: string;
   private readonly told: Told;
+  private readonly agent: string;
+  private readonly inbox: Inbox;
 
-  constructor(
-    private readonly agent: string,
-    private readonly inbox: Inbox,
-    folder: string,
-  ) {
+  constructor(agent: string, inbox: Inbox, folder: string) {
+    this.agent = agent;
+    this.inbox = inbox;
     this.path = join(folder, 'cards.json');
     const told = readJson<Told>(this.path);
     this.told = told ?? { instance: randomUUID(), stamps: {}, refusals: {}, withFiles: [] };

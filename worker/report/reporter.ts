@@ -51,11 +51,12 @@ export class Reporter {
   private readonly inbox: Inbox;
   private readonly runs: UnsentRuns;
   private readonly cards: CardRelay;
+  readonly manager: Manager;
+  private readonly options: ReporterOptions;
 
-  constructor(
-    readonly manager: Manager,
-    private readonly options: ReporterOptions,
-  ) {
+  constructor(manager: Manager, options: ReporterOptions) {
+    this.manager = manager;
+    this.options = options;
     const { spec, stateFolder } = options.live.current;
     this.inbox = Inbox.sharedOn(options.client);
     this.runs = new UnsentRuns(options.store, join(stateFolder, 'report'));

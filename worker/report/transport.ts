@@ -13,11 +13,11 @@ export type Manager = NonNullable<AgentSpec['report']>;
 
 /** The manager was reached, and said no. */
 export class RefusedError extends UserError {
-  constructor(
-    readonly status: number,
-    reason: unknown,
-  ) {
+  readonly status: number;
+
+  constructor(status: number, reason: unknown) {
     super(`The manager answered ${status}. ${typeof reason === 'string' ? oneLine(reason, 500) : 'Check report.url.'}`);
+    this.status = status;
   }
 }
 

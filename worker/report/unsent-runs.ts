@@ -18,11 +18,10 @@ interface Place {
 export class UnsentRuns {
   private readonly path: string;
   private place: Place;
+  private readonly store: RunStore;
 
-  constructor(
-    private readonly store: RunStore,
-    folder: string,
-  ) {
+  constructor(store: RunStore, folder: string) {
+    this.store = store;
     this.path = join(folder, 'runs.json');
     this.place = readJson<Place>(this.path) ?? { offset: 0, unsent: [] };
   }

@@ -47,8 +47,10 @@ export class CaseWork {
   private readonly original: Agent;
   private readonly jobs = new Map<string, Promise<void>>();
   private readonly results = new Map<number, CaseResult>();
+  private readonly options: CaseWorkOptions;
 
-  constructor(private readonly options: CaseWorkOptions) {
+  constructor(options: CaseWorkOptions) {
+    this.options = options;
     const { plan, store } = options;
     this.original = plannedAgent(plan);
     for (const index of plan.cases.keys()) {

@@ -27,8 +27,10 @@ export class FolderChanges {
   readonly scanned: Promise<void>;
   readonly close: () => Promise<void>;
   private readonly pending = new Map<string, { sighting: Sighting | undefined; since: number }>();
+  private readonly options: FolderOptions;
 
-  constructor(private readonly options: FolderOptions) {
+  constructor(options: FolderOptions) {
+    this.options = options;
     const { root, isIgnored, warn } = options;
     const watcher = watch(root, {
       followSymlinks: false,

@@ -32,13 +32,16 @@ export class Intake {
   private recent: RecentRuns;
   private readonly notes: RunNotes = new Map();
   private isSaved: boolean;
+  private readonly trigger: Watch;
+  private readonly root: string;
+  private readonly places: Places;
+  private readonly context: TriggerContext;
 
-  constructor(
-    private readonly trigger: Watch,
-    private readonly root: string,
-    private readonly places: Places,
-    private readonly context: TriggerContext,
-  ) {
+  constructor(trigger: Watch, root: string, places: Places, context: TriggerContext) {
+    this.trigger = trigger;
+    this.root = root;
+    this.places = places;
+    this.context = context;
     const saved = context.file.read(watchState);
     this.files = new Map(saved?.files);
     this.firstStart = saved ? saved.firstStart : Date.now() - STAMP_LAG_MS;

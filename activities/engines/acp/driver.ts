@@ -42,12 +42,12 @@ class AcpDriver implements Driver {
   private briefed: boolean;
   private loadsSessions = false;
   private usedTools = false;
+  private readonly options: EngineOptions;
+  private readonly preset: Preset;
 
-  constructor(
-    child: GuardedProcess,
-    private readonly options: EngineOptions,
-    private readonly preset: Preset,
-  ) {
+  constructor(child: GuardedProcess, options: EngineOptions, preset: Preset) {
+    this.options = options;
+    this.preset = preset;
     this.briefed = preset.confine !== undefined;
     this.agent = client({ name: 'agentkit' })
       .onRequest('session/request_permission', ({ params }) => this.answer(params))

@@ -11,11 +11,10 @@ export class Meter {
   private before: Usage | undefined;
   private host: TurnHost | undefined;
   private timer: NodeJS.Timeout | undefined;
+  private readonly ask: () => void;
 
-  constructor(
-    private readonly ask: () => void,
-    resumed: boolean,
-  ) {
+  constructor(ask: () => void, resumed: boolean) {
+    this.ask = ask;
     if (resumed) ask();
     else this.before = NOTHING_USED;
   }

@@ -17,8 +17,10 @@ export class ClaudeProcess implements EngineProcess {
   private readonly gone: Promise<string>;
   private readonly meter: Meter;
   private current: ClaudeTurn | undefined;
+  private readonly options: EngineOptions;
 
-  constructor(private readonly options: EngineOptions) {
+  constructor(options: EngineOptions) {
+    this.options = options;
     const { agent, gateway, holding, systemPrompt } = options;
     const id = randomUUID();
     const [program, ...args] = claudeCommand();

@@ -17,11 +17,12 @@ export class ClaudeTurn {
   private draft = '';
   private readonly omens: Omens = {};
   private interrupted = false;
+  readonly host: TurnHost;
+  private readonly workdir: string;
 
-  constructor(
-    readonly host: TurnHost,
-    private readonly workdir: string,
-  ) {
+  constructor(host: TurnHost, workdir: string) {
+    this.host = host;
+    this.workdir = workdir;
     this.result = new Promise((resolve) => {
       this.resolve = resolve;
     });

@@ -18,12 +18,14 @@ type TurnError = NonNullable<(TurnOutcome & { kind: 'completed' })['params']['er
 export class MuseDriver implements Driver {
   readonly session: string;
   private current: Turn | undefined;
+  private readonly muse: Session;
+  private readonly options: EngineOptions;
+  private readonly signIn: string;
 
-  constructor(
-    private readonly muse: Session,
-    private readonly options: EngineOptions,
-    private readonly signIn: string,
-  ) {
+  constructor(muse: Session, options: EngineOptions, signIn: string) {
+    this.muse = muse;
+    this.options = options;
+    this.signIn = signIn;
     this.session = muse.sessionId;
   }
 

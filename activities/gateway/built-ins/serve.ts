@@ -18,11 +18,13 @@ export interface BuiltInCall {
 /** The built-in tools that we run for an engine whose own are switched off. */
 export class BuiltInServer {
   private writing: Promise<unknown> = Promise.resolve();
+  private readonly offered: string[];
+  private readonly setting: () => Omit<Setting, 'target' | 'signal'>;
 
-  constructor(
-    private readonly offered: string[],
-    private readonly setting: () => Omit<Setting, 'target' | 'signal'>,
-  ) {}
+  constructor(offered: string[], setting: () => Omit<Setting, 'target' | 'signal'>) {
+    this.offered = offered;
+    this.setting = setting;
+  }
 
   tools(): Tool[] {
     const { workdir } = this.setting().places;
