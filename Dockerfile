@@ -10,6 +10,7 @@ FROM base AS build
 WORKDIR /source
 COPY package.json package-lock.json ./
 COPY scripts/setup.js scripts/
+COPY agentkit-cli/require-node.js agentkit-cli/
 RUN node scripts/setup.js --no-engines
 COPY . .
 RUN npm pack --pack-destination /tmp

@@ -8,17 +8,14 @@ const ASKED_WITHIN_MS = 10_000;
  * hand-off. It may only think: its tool calls are held until the workflow has asked for the step.
  */
 export class HeadStart {
-  readonly asked: Promise<void>;
+  private readonly claimed = Promise.withResolvers<void>();
+  readonly asked = this.claimed.promise;
   private readonly result: Promise<StepResult>;
   private readonly overdue: NodeJS.Timeout;
-  private release = (): void => {};
   readonly turn: number;
 
   constructor(turn: number, take: () => Promise<StepResult>, giveUp: () => void) {
     this.turn = turn;
-    this.asked = new Promise((resolve) => {
-      this.release = resolve;
-    });
     this.overdue = setTimeout(giveUp, ASKED_WITHIN_MS);
     this.result = take();
     // Even a failure is kept for the workflow, which would otherwise have the step tried once more.
@@ -27,7 +24,7 @@ export class HeadStart {
 
   claim(): Promise<StepResult> {
     this.forget();
-    this.release();
+    this.claimed.resolve();
     return this.result;
   }
 

@@ -218,8 +218,6 @@ export class RunWork {
   }
 
   private activate(id: string): ActiveRun {
-    const run = this.active.get(id) ?? new ActiveRun(id, this.bench, this.surroundings);
-    this.active.set(id, run);
-    return run;
+    return this.active.getOrInsertComputed(id, () => new ActiveRun(id, this.bench, this.surroundings));
   }
 }

@@ -14,7 +14,7 @@ export function codeCacheOf(bundle: Bundle): string {
   return distFile(`${bundle}-${process.platform}-${process.arch}-${cachedDataVersionTag()}.cache`);
 }
 
-/** A bundle is one function, in ASCII. Node 20 keeps no compiled code itself, and compiling is a third of a start. */
+/** A bundle is one function, in ASCII. Compiling is a third of a start, and Node's own cache would miss the first. */
 export function loadProgram(bundle: Bundle): { script: Script; program: typeof import('./main.ts') } {
   const [filename, cache] = [distFile(`${bundle}.js`), codeCacheOf(bundle)];
   const script = new Script(readFileSync(filename, 'latin1'), {

@@ -67,11 +67,9 @@ function surplusEngines(stage: Stage): string[] {
 async function expectNoOpenWorkflows(stage: Stage): Promise<void> {
   const { client, close } = await connect({ env: stage.sandbox.env });
   const query = `WorkflowType = '${RUN_WORKFLOW}' AND ExecutionStatus = 'Running'`;
-  await expectSoon(stage, 'workflows that outlived their runs', async () => {
-    const ids: string[] = [];
-    for await (const { workflowId } of client.workflow.list({ query })) ids.push(workflowId);
-    return ids;
-  }).finally(close);
+  await expectSoon(stage, 'workflows that outlived their runs', () =>
+    Array.fromAsync(client.workflow.list({ query }), ({ workflowId }) => workflowId),
+  ).finally(close);
 }
 
 /** Reports whatever `find` still finds after a while. */

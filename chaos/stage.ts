@@ -69,7 +69,7 @@ export class Stage {
   }
 
   report(breach: string, detail: string): void {
-    this.broken.set(breach, [...(this.broken.get(breach) ?? []), detail]);
+    this.broken.getOrInsert(breach, []).push(detail);
     this.log(`${breach}: ${detail}`);
   }
 

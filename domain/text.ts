@@ -12,10 +12,6 @@ export function withoutControls(text: string): string {
   return text.replace(/(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, '');
 }
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
 export function plural(count: number, noun: string): string {
   // The first use of a locale takes a tenth of a short command's time.
   return `${count < 1000 ? count : count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,4 +1,5 @@
 // Installs what a fresh clone lacks. Plain JavaScript, because it runs before anything is installed.
+import '../agentkit-cli/require-node.js';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parseDuration } from '../domain/duration.ts';
 
 test.each([
@@ -20,8 +20,8 @@ test.each(['', '30', 'm', '500ms', '1M', '-5m', '1,5h', '1h30', '30m1h', '1m1m',
   },
 );
 
-test('the parts of a duration add up', () => {
-  fc.assert(
+test('the parts of a duration add up', async () => {
+  await fc.assert(
     fc.property(fc.nat(999), fc.nat(999), fc.nat(999), fc.nat(999), fc.constantFrom('', ' '), (d, h, m, s, gap) => {
       const text = [d, 'd', h, 'h', m, 'm', s, 's'].join(gap);
       expect(parseDuration(text)).toBe((((d * 24 + h) * 60 + m) * 60 + s) * 1000);

@@ -1,5 +1,5 @@
 import { tmpdir } from 'node:os';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { loadAgent, requireVariables } from '../client/agent/load.ts';
 import { createMask } from '../domain/agent/mask.ts';
 import { expandVariables } from '../domain/agent/variables.ts';
@@ -35,10 +35,10 @@ describe('variables', () => {
     });
   });
 
-  test('are replaced once, whatever their value and the text around them', () => {
+  test('are replaced once, whatever their value and the text around them', async () => {
     const plain = fc.string().filter((text) => !text.includes('${'));
     const value = fc.oneof(fc.string({ unit: 'grapheme' }), fc.constantFrom('${V}', '$&', '$1'));
-    fc.assert(
+    await fc.assert(
       fc.property(plain, value, plain, (before, V, after) => {
         expect(expandVariables({ '${V}': [`${before}\${V}${after}`] }, { V }).data).toEqual({
           '${V}': [before + V + after],
@@ -156,9 +156,9 @@ describe('the mask', () => {
     expect(createMask({ PIN: '12345' })(data)).toBe(data);
   });
 
-  test('finds any secret as it is, JSON-escaped and URL-encoded', () => {
+  test('finds any secret as it is, JSON-escaped and URL-encoded', async () => {
     const secret = fc.string({ unit: fc.constantFrom(...'ab1 "\\/+&=$.*(é\n😀'), minLength: 6 });
-    fc.assert(
+    await fc.assert(
       fc.property(
         secret.map((inner) => `s${inner}s`),
         (S) => {
@@ -170,9 +170,9 @@ describe('the mask', () => {
     );
   });
 
-  test('changes nothing in data without the secret', () => {
+  test('changes nothing in data without the secret', async () => {
     const mask = createMask({ S: 'not-in-any-of-it' });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.jsonValue(), (data) => JSON.stringify(mask(data)) === JSON.stringify(data)),
       QUICK,
     );

@@ -34,7 +34,8 @@ test('packing after a pull first installs the libraries that the lockfile now na
     'bin/npm': '#!/bin/sh\necho "npm $1"; exit 1',
   });
   chmodSync(join(clone, 'bin/npm'), 0o755);
-  for (const file of ['scripts/prepare.js', 'scripts/setup.js']) cpSync(join(PROJECT, file), join(clone, file));
+  for (const file of ['scripts/prepare.js', 'scripts/setup.js', 'agentkit-cli/require-node.js'])
+    cpSync(join(PROJECT, file), join(clone, file));
   const options = { cwd: clone, env: { PATH: join(clone, 'bin') }, extendEnv: false, reject: false };
   expect((await execa(process.execPath, ['scripts/prepare.js'], options)).stderr).toContain('npm ci\n');
 });

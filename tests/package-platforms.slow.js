@@ -1,12 +1,14 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { brotliDecompressSync } from 'node:zlib';
+import { execa } from 'execa';
 import { create, list } from 'tar';
 import { FUSE } from '../agentkit-cli/executable/node-copy.ts';
 import { readPayload } from '../agentkit-cli/executable/payload.ts';
+import { stripped } from '../agentkit-cli/package/strip.ts';
 import { PINNED_VERSION } from '../client/temporal/binary.ts';
 import { writeFiles } from '../harness/environment.ts';
 import { useSandbox } from './support/agents.js';
@@ -84,7 +86,7 @@ test("another platform's executable has that platform's Node, server and addons,
   const file = readFileSync(agent.path('dist', `abroad-linux-${OTHER.arch}`));
   const { manifest, parts } = readPayload(file.subarray(file.indexOf('{"manifest":') - 4));
   const paths = [];
-  list({ onReadEntry: ({ path }) => paths.push(path) }).end(brotliDecompressSync(parts.runtime));
+  await list({ input: brotliDecompressSync(parts.runtime), onEntry: ({ path }) => paths.push(path) });
   expect(file.includes(`${FUSE}:1`)).toBe(true);
   expect(Object.keys(manifest.files)).toEqual(['agent.yaml']);
   expect(brotliDecompressSync(parts.temporal).toString()).toBe('their server');
@@ -111,4 +113,13 @@ test('a macOS build is refused off a Mac, and an unknown platform everywhere', a
     'agentkit: A macos-arm64 executable must be signed, which takes a Mac. Run this command on one.\n',
   );
   expect((await packageFor('windows-x64')).stderr).toContain('linux-x64, linux-arm64, macos-arm64, macos-x64');
+});
+
+test('Node without its debugging data still runs, and loads an addon', async () => {
+  const node = join(t.sandbox.folder, 'node');
+  const program = stripped(readFileSync(process.execPath));
+  writeFileSync(node, program, { mode: 0o755 });
+  expect((await execa(node, ['-p', "typeof require('fs-native-extensions').tryLock"])).stdout).toBe('function');
+  expect(program.length).toBeLessThanOrEqual(statSync(process.execPath).size);
+  expect(stripped(program).equals(program)).toBe(true);
 });

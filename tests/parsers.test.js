@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { readLines, readLinesBackward } from '../client/os/json-lines.ts';
 import { briefMisleads, inBrief } from '../domain/cards/brief.ts';
 import { readCheckVerdict, readEvaluation } from '../domain/run/verdict.ts';
@@ -22,11 +22,11 @@ test.each([
   expect(readCheckVerdict(reply)).toEqual(verdict);
 });
 
-test('no text in or around a verdict of "not done" makes it read as done', () => {
+test('no text in or around a verdict of "not done" makes it read as done', async () => {
   const text = fc
     .array(fc.constantFrom('{', '}', '"', '\\', '\n', ' a ', '{"done": true}', '```'))
     .map((parts) => parts.join(''));
-  fc.assert(
+  await fc.assert(
     fc.property(text, text, text, (before, remaining, after) => {
       expect(readCheckVerdict(before + JSON.stringify({ done: false, remaining }) + after)?.done).not.toBe(true);
     }),
@@ -47,13 +47,13 @@ test('a call in brief puts prose last, and must be opened if it hides an argumen
   expect(calls.map(briefMisleads)).toEqual([false, true, false, true, true]);
 });
 
-test('JSON lines read backward are those read forward, from any record on, whatever is torn', () => {
+test('JSON lines read backward are those read forward, from any record on, whatever is torn', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'agentkit-lines-'));
   const path = join(folder, 'lines');
   const record = fc
     .tuple(fc.string({ unit: 'grapheme' }), fc.constantFrom(1, 1, 9000))
     .map(([text, times]) => JSON.stringify({ text: text.repeat(times) }));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.oneof(record, fc.constantFrom('', '{"torn'))), (lines) => {
       writeFileSync(path, lines.map((line) => `${line}\n`).join(''));
       const backward = [...readLinesBackward(path)];

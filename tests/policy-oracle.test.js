@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { judge } from '../domain/policy/policy.ts';
 import { policyOf, root, shell, userHome, workdir } from './support/policy-fixture.js';
 import { effectsInBash } from './support/real-bash.js';
@@ -40,8 +40,8 @@ function nearTo(lines) {
     .map(([line, edits]) => edits.reduce(apply, line));
 }
 
-function allowedOf(arbitrary, policy, count = numRuns) {
-  const lines = [...new Set(fc.sample(arbitrary, { seed, numRuns: count }))];
+async function allowedOf(arbitrary, policy, count = numRuns) {
+  const lines = [...new Set(await fc.sample(arbitrary, { seed, numRuns: count }))];
   return lines.filter((line) => judge(policy, shell(line), { mayChange: true }).kind === 'allow');
 }
 
@@ -54,22 +54,25 @@ test('the stand-ins show what Bash runs and writes', () => {
   ]);
 });
 
-test('in Bash, a line that scoped rules allow runs and writes only what they name', () => {
-  const results = effectsInBash(`${root}/scoped`, allowedOf(nearTo(LINES), policyOf(['Bash(look:*)', 'Edit(./ok)'])));
+test('in Bash, a line that scoped rules allow runs and writes only what they name', async () => {
+  const results = effectsInBash(
+    `${root}/scoped`,
+    await allowedOf(nearTo(LINES), policyOf(['Bash(look:*)', 'Edit(./ok)'])),
+  );
   expect(having(results, /^(?!look |wrote ok$)/)).toEqual([]);
   expect(having(results, /^look/).length).toBeGreaterThan(100);
 });
 
-test('in Bash, a line that passes a gate does not run the gated command', () => {
+test('in Bash, a line that passes a gate does not run the gated command', async () => {
   const unparsed = fc.constantFrom("a=($(zap now))''", "look >&'$(zap now)'", 'echo ${a\\\n:-$(zap now)}');
   const near = fc.oneof(unparsed, { arbitrary: nearTo([...LINES, ...INDIRECT_LINES]), weight: 30 });
-  const lines = allowedOf(near, policyOf(['Bash'], ['Bash(zap now:*)']), numRuns / 2);
+  const lines = await allowedOf(near, policyOf(['Bash'], ['Bash(zap now:*)']), numRuns / 2);
   const results = effectsInBash(`${root}/gated`, lines);
   expect(having(results, /^zap now$/)).toEqual([]);
   expect(having(results, /^(look|zap)/).length).toBeGreaterThan(50);
 });
 
-test('no glob that Bash expands to a hidden file is allowed', () => {
+test('no glob that Bash expands to a hidden file is allowed', async () => {
   const disguise = (character) =>
     fc.constantFrom(
       character,
@@ -93,6 +96,6 @@ test('no glob that Bash expands to a hidden file is allowed', () => {
       .split('\n')
       .filter((expanded) => /\/\.agentmanager[/.]+key/.test(expanded));
 
-  expect(reaching(fc.sample(globs, { seed, numRuns: 300 })).length).toBeGreaterThan(50);
-  expect(reaching(allowedOf(globs, policyOf(['Bash']), 300))).toEqual([]);
+  expect(reaching(await fc.sample(globs, { seed, numRuns: 300 })).length).toBeGreaterThan(50);
+  expect(reaching(await allowedOf(globs, policyOf(['Bash']), 300))).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { grep, read, shell, verdictOf, workdir, write } from './support/policy-fixture.js';
 
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 500 });
@@ -36,15 +36,15 @@ const paths = joined(
   '/',
 );
 
-test('a line with an unlisted command is refused', () => {
-  check(linesThatTouch, (line) => verdictOf(['Bash(ls:*)'], [], shell(line)).kind === 'refuse');
+test('a line with an unlisted command is refused', async () => {
+  await check(linesThatTouch, (line) => verdictOf(['Bash(ls:*)'], [], shell(line)).kind === 'refuse');
 });
 
-test('a line with a gated command is never allowed', () => {
-  check(linesThatTouch, (line) => verdictOf(['Bash'], ['Bash(touch:*)'], shell(line)).kind !== 'allow');
+test('a line with a gated command is never allowed', async () => {
+  await check(linesThatTouch, (line) => verdictOf(['Bash'], ['Bash(touch:*)'], shell(line)).kind !== 'allow');
 });
 
-test('adding an approve rule never turns a question or a refusal into an allow', () => {
+test('adding an approve rule never turns a question or a refusal into an allow', async () => {
   const scopes = ['', '(./out/**)', '(*.md)', '(~/elsewhere)', '(./*/[[:upper:]]*)'];
   const fileRules = ['Read', 'Grep', 'Edit'].flatMap((tool) => scopes.map((scope) => tool + scope));
   const rule = fc.constantFrom(...fileRules, '*', 'Bash', 'Bash(ls:*)', 'Bash(touch x)');
@@ -52,15 +52,15 @@ test('adding an approve rule never turns a question or a refusal into an allow',
   const redirect = (file) => shell(`ls > ${file}`);
   const calls = fc.oneof(linesThatTouch.map(shell), ...[read, grep, write, redirect].map((make) => paths.map(make)));
 
-  check(rules, rules, rule, calls, (allow, approve, added, call) => {
+  await check(rules, rules, rule, calls, (allow, approve, added, call) => {
     const isAllowed = (list) => verdictOf(allow, list, call).kind === 'allow';
     return isAllowed(approve) || !isAllowed([...approve, added]);
   });
 });
 
-test('no spelling of a path escapes a scope', () => {
+test('no spelling of a path escapes a scope', async () => {
   let compared = 0;
-  check(paths, (tail) => {
+  await check(paths, (tail) => {
     const spelling = `out/${tail}`;
     if (verdictOf(['Edit(./out/**)'], [], write(spelling)).kind !== 'allow') return;
     for (const reading of [`${workdir}/${spelling}`, path.resolve(workdir, spelling)].filter(existsSync)) {
@@ -86,16 +86,16 @@ test.each([
   ['the key', '../../.agentmanager/key', 'refuse'],
   ["the agent's definition", 'agent.yaml', 'refuse'],
   ['a gated file', 'docs/résumé-σ.md', 'ask'],
-])('no detour, letter case or Unicode form makes %s writable unasked', (_, file, kind) => {
+])('no detour, letter case or Unicode form makes %s writable unasked', async (_, file, kind) => {
   const calls = [write, (to) => shell(`ls > ${to}`), (to) => shell(`sh -c 'ls >> "${to}"'`)];
   const property = fc.property(detours, respelt(file), fc.constantFrom(...calls), (detour, name, make) => {
     const verdict = verdictOf(['Bash', 'Edit(/)'], ['Edit(./docs/résumé-*.md)'], make(`${detour}/${name}`));
     expect(verdict.kind).toBe(kind);
   });
-  fc.assert(property, { seed: 1, numRuns: 50 });
+  await fc.assert(property, { seed: 1, numRuns: 50 });
 });
 
-test('a name that a pattern permits is gated by it in every letter case and Unicode form', () => {
+test('a name that a pattern permits is gated by it in every letter case and Unicode form', async () => {
   const pieces = [
     ...[...'aéσ한'].map((letter) => [letter, letter]),
     ...[...'bñß'].map((letter) => ['?', letter]),
@@ -115,12 +115,12 @@ test('a name that a pattern permits is gated by it in every letter case and Unic
     expect(verdictOf([rule], [], write(name)).kind).toBe('allow');
     expect(verdictOf(['Edit'], [rule], write(other)).kind).toBe('ask');
   });
-  fc.assert(property, { seed: 1, numRuns: 150 });
+  await fc.assert(property, { seed: 1, numRuns: 150 });
 });
 
-test('the rule that a refusal suggests permits the call', () => {
+test('the rule that a refusal suggests permits the call', async () => {
   const names = joined(['a', ' b', '*', '?', '[', ']', '{', '(', ')', '\\', "'", '"', '!', ','], '');
-  check(
+  await check(
     names,
     fc.constantFrom(read, grep, write, (name) => shell(quoted(`./${name}`))),
     (name, make) => {

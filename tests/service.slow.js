@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ServiceLog } from '../agentkit-cli/service/log.ts';
+import { execa } from 'execa';
 import { writeFiles } from '../harness/environment.ts';
 import { signal } from '../harness/processes.ts';
 import { until, waitLonger } from '../harness/until.ts';
@@ -183,11 +183,15 @@ test('an install that is interrupted leaves no secret behind', async () => {
 
 test('the log keeps its newest lines in two files of 5 MB', async () => {
   const file = join(t.sandbox.folder, 'bounded.log');
-  const log = new ServiceLog(file);
-  for (let line = 0; line < 200; line++) await log.write('x'.repeat(200_000));
-  await log.write('the last');
-  await log.close();
+  // In a process of its own: under Jest, the library does not take Node's errors for errors.
+  const script = `
+    const log = new (await import('./agentkit-cli/service/log.ts')).ServiceLog(process.argv[1]);
+    for (let line = 0; line < 200; line++) await log.write('x'.repeat(200_000));
+    await log.write('the last');
+    await log.close();`;
+  await execa(process.execPath, ['--input-type=module', '-e', script, file]);
   for (const part of [file, `${file}.1`]) expect(statSync(part).size).toBeLessThan(5.5 * 2 ** 20);
+  for (const part of [file, `${file}.1`]) expect(statSync(part).mode & 0o777).toBe(0o600);
   expect(existsSync(`${file}.2`)).toBe(false);
   expect(readFileSync(file, 'utf8')).toMatch(/the last\n$/);
 });

@@ -118,3 +118,15 @@ test("with a folder, it runs that agent on the caller's environment, from where 
   expect(agent.sent()).toEqual([{ to: 'billing' }]);
   expect(await start('nowhere')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('nowhere') });
 });
+
+test.each(['scripts/setup.js', 'dist/agentkit.js'])(
+  '%s tells the user of an old Node which to install',
+  async (file) => {
+    const old = "data:text/javascript,Object.defineProperty(process.versions, 'node', { value: '24.1.0' })";
+    const { engines } = JSON.parse(readFileSync(join(PROJECT, 'package.json'), 'utf8'));
+    expect(await execa(process.execPath, ['--import', old, file], { cwd: PROJECT, reject: false })).toMatchObject({
+      exitCode: 1,
+      stderr: `agentkit: This is Node 24.1.0. Install Node ${engines.node.replace('>=', '')} or newer, and try again.`,
+    });
+  },
+);

@@ -55,6 +55,26 @@ test('the release is downloaded once, with progress, however many ask at once', 
   expect(lines.map((line) => line.split(' ')[0]).sort()).toEqual(['Downloading', 'Temporal', 'Waiting']);
 });
 
+test('a download goes by way of HTTPS_PROXY', async () => {
+  const { env } = await setUp();
+  const asked = [];
+  const proxy = createServer().on('connect', (request, socket) => {
+    asked.push(request.url);
+    socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
+  await new Promise((resolve) => proxy.listen(0, '127.0.0.1', resolve));
+  onCleanup(() => proxy.close());
+  const host = `localhost:${proxy.address().port}`;
+  const script = "await (await import('./client/temporal/binary.ts')).temporalBinary()";
+  const { stderr } = await execa(process.execPath, ['--input-type=module', '-e', script], {
+    env: { ...env, AGENTKIT_TEMPORAL_MIRROR: `https://${host}`, HTTPS_PROXY: `http://${host}` },
+    extendEnv: false,
+    reject: false,
+  });
+  expect(asked).toEqual([host]);
+  expect(stderr).toContain(`Cannot download https://${host}/v1.7.0/checksums.txt`);
+});
+
 test('a download that does not match its checksum is not installed', async () => {
   const { env, folder } = await setUp({ checksum: '0'.repeat(64) });
   await expect(temporalBinary({ env })).rejects.toThrow('does not match its checksum');

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { defaultPayloadConverter } from '@temporalio/common';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { createCodec } from '../client/temporal/codec.ts';
 
 const codec = createCodec(randomBytes(32));
@@ -10,7 +10,7 @@ const read = async (payload) => defaultPayloadConverter.fromPayload((await codec
 test('any value comes back as it went in', async () => {
   const values = fc.oneof(fc.jsonValue(), fc.string({ unit: 'grapheme' }), fc.constant(undefined));
   await fc.assert(
-    fc.asyncProperty(values, async (value) => {
+    fc.property(values, async (value) => {
       expect(JSON.stringify(await read(await seal(value)))).toBe(JSON.stringify(value));
     }),
   );

@@ -57,12 +57,12 @@ export class Attendant {
     };
     try {
       // Before the run is accepted, so that a clash of names leaves nothing behind.
-      await Promise.race([shift.triedLock.reached, shift.brokeDown]);
+      await Promise.race([shift.triedLock.reached, shift.breakdown.promise]);
       const id = await pick();
       shift.runs.add(id);
       shift.hasRun.reach();
       const result = runResult(this.options.runs.store, id, { onEvent: hear, signal: left.signal });
-      return await Promise.race([result, shift.brokeDown]);
+      return await Promise.race([result, shift.breakdown.promise]);
     } finally {
       left.abort();
       if (--shift.errands === 0) this.end(shift);
@@ -86,7 +86,7 @@ export class Attendant {
         .then(() => this.workUntilOver(shift))
         .catch((error) => {
           this.end(shift);
-          shift.breakDown(error);
+          shift.breakdown.reject(error);
         });
     }
     this.shift.errands++;
@@ -174,10 +174,7 @@ class Shift {
   readonly hasRun = new Moment();
   readonly sawCard = new Moment();
   readonly over = new Moment();
-  breakDown: (error: unknown) => void = () => {};
-  readonly brokeDown = new Promise<never>((_resolve, reject) => {
-    this.breakDown = reject;
-  });
+  readonly breakdown = Promise.withResolvers<never>();
 }
 
 class Moment {

@@ -36,9 +36,7 @@ export function acpApp(host: StdioAgent): AgentApp {
   const sessionNamed = (id: string, client: AgentContext): Session => {
     if (id.length > LONGEST_SESSION_ID)
       throw new RequestError(INVALID_PARAMS, `A session id has at most ${LONGEST_SESSION_ID} characters.`);
-    const session = sessions.get(id) ?? new Session(host, editorOf(client, id, greeting));
-    sessions.set(id, session);
-    return session;
+    return sessions.getOrInsertComputed(id, () => new Session(host, editorOf(client, id, greeting)));
   };
 
   return agent({ name })

@@ -42,10 +42,11 @@ export class Inbox {
 
   /** One for all the servers of a process. It starts on the pending cards at once, so that no page waits for them. */
   static sharedOn(client: Client): Inbox {
-    const inbox = shared.get(client) ?? new Inbox(client);
-    if (!shared.has(client)) inbox.refresh().catch(() => {});
-    shared.set(client, inbox);
-    return inbox;
+    return shared.getOrInsertComputed(client, () => {
+      const inbox = new Inbox(client);
+      inbox.refresh().catch(() => {});
+      return inbox;
+    });
   }
 
   /** Pending cards are listed without waiting for history, however long that is. */

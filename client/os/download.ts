@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { extract } from 'tar';
 import { causeOf, messageOf, UserError } from '../../domain/errors.ts';
 import { sha256 } from '../digest.ts';
+import { proxiedFetch } from './proxied-fetch.ts';
 
 /** One file in a `.tar.gz` that lies beside a list of SHA-256 sums. */
 export interface ReleasedFile {
@@ -36,7 +37,7 @@ export async function downloadVerified(folder: string, wanted: ReleasedFile): Pr
 
 async function download(url: string, advice: string): Promise<Buffer> {
   try {
-    const response = await fetch(url);
+    const response = await proxiedFetch(url);
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     return Buffer.from(await response.arrayBuffer());
   } catch (error) {

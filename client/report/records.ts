@@ -64,10 +64,9 @@ export class ReportRecords {
   }
 
   private async listStored(): Promise<ReportRecord[]> {
-    const found: ReportRecord[] = [];
     const query = `WorkflowType = '${RECORD_WORKFLOW}' AND ExecutionStatus = 'Running'`;
-    for await (const workflow of this.client.workflow.list({ query })) found.push(...[recordIn(workflow) ?? []].flat());
-    return found;
+    const workflows = await Array.fromAsync(this.client.workflow.list({ query }));
+    return workflows.flatMap((workflow) => recordIn(workflow) ?? []);
   }
 }
 

@@ -1,5 +1,3 @@
-import { escapeRegExp } from '../text.ts';
-
 // These turn up in ordinary text, as a password of "postgres" does, and masking them would corrupt the agent's work.
 const TOO_ORDINARY = /^(.{0,5}|[a-z]{6,9})$/s;
 
@@ -16,7 +14,7 @@ export function createMask(secrets: Readonly<Record<string, string>>): Mask {
 
   // Longest first, so that a secret that starts with another is replaced whole.
   const longestFirst = [...references.keys()].sort((a, b) => b.length - a.length);
-  const anySecret = new RegExp(longestFirst.map(escapeRegExp).join('|'), 'g');
+  const anySecret = new RegExp(longestFirst.map(RegExp.escape).join('|'), 'g');
 
   function mask(value: unknown): unknown {
     if (typeof value === 'string') return value.replace(anySecret, (found) => references.get(found) ?? '');

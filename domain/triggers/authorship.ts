@@ -3,7 +3,6 @@ import { posix } from 'node:path';
 import { valueAt } from '../agent/data.ts';
 import type { RunEvent } from '../run/events.ts';
 import { type LedgerEntry, ledgerOf } from '../run/ledger.ts';
-import { escapeRegExp } from '../text.ts';
 
 /** The kernel stamps files from a clock that lags by up to a tick. */
 export const STAMP_LAG_MS = 20;
@@ -58,7 +57,7 @@ function namesFile(call: TimedCall, path: string, locate: (path: string) => stri
     call.tool === 'Bash'
       ? [String(valueAt(call.input, ['command'])).replaceAll('\\ ', ' ')]
       : [...stringsIn(call.input), call.result?.output ?? ''];
-  const name = escapeRegExp(posix.basename(path));
+  const name = RegExp.escape(posix.basename(path));
   const asWholeName = new RegExp(`(?<![\\p{L}\\p{N}_.-])${name}(?!\\.?[\\p{L}\\p{N}_/-])`, 'u');
   return texts.some((text) => asWholeName.test(text));
 }

@@ -31,9 +31,7 @@ export async function multipartFields(raw: Buffer, contentType: string): Promise
   }
   const lists = new Map<string, unknown[]>();
   for (const [name, value] of form) {
-    const list = lists.get(name) ?? [];
-    list.push(typeof value === 'string' ? value : await describeFile(value));
-    lists.set(name, list);
+    lists.getOrInsert(name, []).push(typeof value === 'string' ? value : await describeFile(value));
   }
   return Object.fromEntries([...lists].map(([name, list]) => [name, list.length > 1 ? list : list[0]]));
 }

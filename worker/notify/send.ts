@@ -1,11 +1,9 @@
 import { unescape as decode } from 'node:querystring';
-import type { Dispatcher } from 'undici';
+import { proxiedFetch } from '../../client/os/proxied-fetch.ts';
 import type { Post } from './services.ts';
 
 const TIMEOUT_MS = 10_000;
 const LONGEST_RETRY_AFTER_MS = 24 * 60 * 60 * 1000;
-
-let dispatcher: Dispatcher | undefined;
 
 export interface Failure {
   /** Safe to log. It never quotes an error's message or a reply, as either may repeat the URL. */
@@ -20,12 +18,8 @@ export async function send({ url, body, headers }: Post, token: string | undefin
   const login = (target.username || target.password) && decode(`${target.username}:${target.password}`);
   Object.assign(target, { username: '', password: '' });
   const authorization = token ? `Bearer ${token}` : login && `Basic ${Buffer.from(login).toString('base64')}`;
-  // Node's own fetch ignores HTTPS_PROXY. Loaded late, since most agents notify nobody.
-  const { default: undici } = await import('undici');
   try {
-    dispatcher ??= new undici.EnvHttpProxyAgent();
-    const response = await undici.fetch(target, {
-      dispatcher,
+    const response = await proxiedFetch(target, {
       method: 'POST',
       body,
       headers: { 'content-type': 'application/json', ...(authorization && { authorization }), ...headers },

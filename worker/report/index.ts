@@ -74,12 +74,11 @@ export function startReporting(
   const looking = (async () => {
     while (!signal.aborted) {
       let timer: NodeJS.Timeout | undefined;
-      const woken = new Promise<void>((resolve) => {
-        wake = resolve;
-      });
+      const woken = Promise.withResolvers<void>();
+      wake = woken.resolve;
       const pause = await look();
       if (Number.isFinite(pause)) timer = setTimeout(wake, pause);
-      await Promise.all([woken, sleep(TICK_MS, undefined, { signal }).catch(() => {})]);
+      await Promise.all([woken.promise, sleep(TICK_MS, undefined, { signal }).catch(() => {})]);
       clearTimeout(timer);
     }
   })();

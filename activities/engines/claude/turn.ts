@@ -8,8 +8,8 @@ import { type AssistantBlock, type ControlRequest, type Message, usageOf } from 
 
 /** Follows the CLI's output from one message to its result. */
 export class ClaudeTurn {
-  readonly result: Promise<TurnResult>;
-  private resolve!: (result: TurnResult) => void;
+  private readonly ending = Promise.withResolvers<TurnResult>();
+  readonly result = this.ending.promise;
   private readonly admitted = new Map<string, (result: CallResult) => Promise<void>>();
   private offered: string[] = [];
   private lastText = '';
@@ -23,9 +23,6 @@ export class ClaudeTurn {
   constructor(host: TurnHost, workdir: string) {
     this.host = host;
     this.workdir = workdir;
-    this.result = new Promise((resolve) => {
-      this.resolve = resolve;
-    });
   }
 
   interrupt(): void {
@@ -58,7 +55,7 @@ export class ClaudeTurn {
     try {
       await this.follow(message);
     } catch (error) {
-      this.resolve(this.failed({ kind: 'crashed', message: messageOf(error) }));
+      this.ending.resolve(this.failed({ kind: 'crashed', message: messageOf(error) }));
     }
   }
 
@@ -98,7 +95,7 @@ export class ClaudeTurn {
       const reported = this.interrupted ? INTERRUPTED : failureOf(message, this.omens);
       // The budget is checked after each response, the last one too, and that reply is paid for.
       const failure = reported?.kind === 'budget' && this.unsaid ? undefined : reported;
-      this.resolve({ text: (!failure && message.result) || this.lastText, usage: usageOf(message), failure });
+      this.ending.resolve({ text: (!failure && message.result) || this.lastText, usage: usageOf(message), failure });
     }
   }
 
