@@ -4,10 +4,9 @@ import type { Run } from '../domain/run/events.ts';
 import type { Sandbox } from '../harness/sandbox.ts';
 import { type Figure, formatted, timed, under } from './figure.ts';
 import { NotesAgent } from './notes-agent.ts';
-import { cpuTime, partsOf } from './process-use.ts';
+import { cpuTime, partsOf, SETTLE_MS } from './process-use.ts';
 import { scaled } from './scale.ts';
 
-const SETTLE_MS = 20_000;
 /** Workers renew their polls once a minute. */
 const WINDOW_MS = 60_000;
 

@@ -6,11 +6,10 @@ import type { Sandbox } from '../harness/sandbox.ts';
 import { until } from '../harness/until.ts';
 import { type Figure, formatted, median, under } from './figure.ts';
 import { NotesAgent } from './notes-agent.ts';
-import { megabytes, partsOf } from './process-use.ts';
+import { megabytes, partsOf, SETTLE_MS } from './process-use.ts';
 import { scaled } from './scale.ts';
 import { CONCURRENCY } from './workload.ts';
 
-const SETTLE_MS = 15_000;
 const FLEET = 40;
 const MOST_GROWTH = 1.15;
 

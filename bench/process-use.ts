@@ -4,6 +4,9 @@ import { PINNED_CLAUDE } from '../harness/environment.ts';
 import { processesAt } from '../harness/processes.ts';
 import type { Sandbox } from '../harness/sandbox.ts';
 
+/** V8 gives back the memory of a start 30 to 45 s after it, and a process is idle only then. */
+export const SETTLE_MS = 60_000;
+
 const MS_A_TICK = 10;
 
 /** The processor time that a process has used, and that of its children which have ended, in ms. */

@@ -10,7 +10,7 @@ import { LOOPBACK } from './probes.ts';
 import { readRecord, settlePort } from './record.ts';
 
 const DEFAULT_LINGER_SECONDS = 10;
-const WATCH_MS = 250;
+const WATCH_MS = 1000;
 const PAUSE_AFTER_FAILURE_MS = 2000;
 
 /** Becomes a user of the home's server: starts it if need be, and restarts it until `leave` is called. */
