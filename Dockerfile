@@ -25,7 +25,7 @@ CMD ["agentkit", "serve", "--host", "0.0.0.0"]
 
 FROM manager AS agent
 USER root
-RUN npm install --global @anthropic-ai/claude-code@2.1.359 && npm cache clean --force
+RUN npm install --global @anthropic-ai/claude-code@2.1.361 && npm cache clean --force
 ENV DISABLE_AUTOUPDATER=1
 ARG AGENT=examples/ticket-triage
 COPY --chown=node:node ${AGENT} /agent
