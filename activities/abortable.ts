@@ -1,5 +1,5 @@
 /** Stops waiting when `signal` aborts. The work itself goes on. */
-export function abortable(work: Promise<void>, signal: AbortSignal): Promise<void> {
+export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     if (signal.aborted) reject(signal.reason);
     const abort = (): void => reject(signal.reason);

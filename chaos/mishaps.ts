@@ -45,7 +45,7 @@ export function processesOf(stage: Stage, victim: Victim): ProcessInfo[] {
 async function freeze(stage: Stage, ms: number): Promise<void> {
   const frozen = new Set<number>();
   // Again and again, since one may start another before it is stopped.
-  for (let before = -1; frozen.size > before; ) {
+  for (let before = -1; frozen.size > before;) {
     before = frozen.size;
     for (const { pid } of stage.processes()) if (signal(pid, 'SIGSTOP')) frozen.add(pid);
   }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { until } from '../harness/until.ts';
 import { askingFor, calling, DESK_SERVER, NEVER, ofType, pending, submit } from './support/agents.js';
@@ -172,6 +172,22 @@ test('an approved call is judged again, and its card shows a refusal or a failur
     detail: expect.stringContaining('No rule permits'),
   });
   await agent.ended(id);
+  expect(agent.sent()).toEqual([]);
+});
+
+test('a run is cancelled at once while the server of its approved call hangs at its start', async () => {
+  const agent = gated();
+  const { server, id } = await start(agent, askingFor([send('ann')]));
+  await waiting(agent, id);
+  const [card] = await pending(server, agent, 1);
+  await server.stop();
+  writeFileSync(join(agent.deskFolder, 'hang'), '');
+  expect((await t.sandbox.cli(['inbox', 'approve', card.id])).code).toBe(0);
+
+  const restarted = await t.sandbox.serve(agent.folder);
+  await until(() => ofType(agent.log(id), 'card_settled').length > 0 && existsSync(join(agent.deskFolder, 'hung')));
+  await restarted.post(`/api/runs/${id}/cancel`);
+  expect((await agent.ended(id)).status).toBe('cancelled');
   expect(agent.sent()).toEqual([]);
 });
 

@@ -148,6 +148,7 @@ describe('beside a running agent', () => {
     await until(() => inInbox.signal.aborted);
     answers[1](choose('deny')());
     expect((await inInbox.reply).stopReason).toBe('end_turn');
+    await until(() => editor.texts('agent_thought').some((text) => text.includes('is no longer waiting')));
     expect(agent.sent()).toEqual([{ to: 'ann' }]);
   });
 

@@ -12,12 +12,12 @@ import { cleanUp, newHome, onCleanup, scratchFolder } from './support/temporal.j
 afterEach(cleanUp);
 
 /** A user with an empty cache and an empty PATH, and a mirror with one release, whose binary prints "release". */
-async function setUp({ version = '1.7.0', checksum, micromamba } = {}) {
+async function setUp({ version = '1.7.0', checksum, micromamba, member = 'temporal' } = {}) {
   const [source, cache, path] = [scratchFolder(), scratchFolder(), scratchFolder()];
-  writeFileSync(join(source, 'temporal'), '#!/bin/sh\necho release >&2\n', { mode: 0o755 });
+  writeFileSync(join(source, member), '#!/bin/sh\necho release >&2\n', { mode: 0o755 });
   if (micromamba)
     writeFileSync(join(path, 'micromamba'), `#!/bin/sh\nPATH=/usr/bin:/bin\n${micromamba}\n`, { mode: 0o755 });
-  const archive = await buffer(create({ cwd: source, gzip: true }, ['temporal']));
+  const archive = await buffer(create({ cwd: source, gzip: true }, [member]));
   const asset = `temporal_cli_${version}_${process.platform}_${{ x64: 'amd64', arm64: 'arm64' }[process.arch]}.tar.gz`;
   const sum = checksum ?? createHash('sha256').update(archive).digest('hex');
   const assets = {
@@ -73,6 +73,11 @@ test('a download goes by way of HTTPS_PROXY', async () => {
   });
   expect(asked).toEqual([host]);
   expect(stderr).toContain(`Cannot download https://${host}/v1.7.0/checksums.txt`);
+});
+
+test('an archive without the server is refused, with advice', async () => {
+  const { env } = await setUp({ member: 'other' });
+  await expect(temporalBinary({ env })).rejects.toThrow(/has no file named temporal\. .*AGENTKIT_TEMPORAL/);
 });
 
 test('a download that does not match its checksum is not installed', async () => {

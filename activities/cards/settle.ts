@@ -7,6 +7,8 @@ import { cardsOf, type RunCard } from '../../domain/run/cards.ts';
 import { eventsOf } from '../../domain/run/events.ts';
 import { isMcpTool, type ToolUse } from '../../domain/run/ledger.ts';
 import { endOf, wasCancelled } from '../../domain/run/summary.ts';
+import { abortable } from '../abortable.ts';
+import type { FoundTool } from '../gateway/toolbox.ts';
 import { outputOf } from '../gateway/toolbox.ts';
 import type { RunContext } from '../run-context.ts';
 import { standIn } from '../suite/stand-in.ts';
@@ -36,7 +38,8 @@ async function makeCall(run: RunContext, { card, turn }: RunCard, use: ToolUse):
   const refuse = (reason: string): Promise<void> =>
     journal.commit({ type: 'call_refused', ...use, reason, card: card.id });
   // A server that is briefly away must not use up an approval.
-  const tool = await pRetry(() => bench.toolbox.find(use.tool), { retries: 4, signal: stopTurn }).catch(messageOf);
+  const find = (): Promise<FoundTool> => abortable(bench.toolbox.find(use.tool), stopTurn);
+  const tool = await pRetry(find, { retries: 4, signal: stopTurn }).catch(messageOf);
   stopTurn.throwIfAborted();
   if (typeof tool === 'string') return refuse(tool);
   // The agent's definition may have changed while the card waited.

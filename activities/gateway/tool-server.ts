@@ -115,7 +115,7 @@ async function listTools(client: Client): Promise<Tool[]> {
   const tools: Tool[] = [];
   if (!client.getServerCapabilities()?.tools) return tools;
   const seen = new Set<string | undefined>();
-  for (let cursor: string | undefined; !seen.has(cursor); ) {
+  for (let cursor: string | undefined; !seen.has(cursor);) {
     seen.add(cursor);
     // Not client.listTools(), which compiles every output schema for checks that we leave to the model.
     const page = await client.request({ method: 'tools/list', params: { cursor } }, ListToolsResultSchema);

@@ -49,10 +49,10 @@ export class EditorAsker {
     if (given === undefined) return;
     const written = parse(writtenAnswer, given);
     const { cards } = await this.host.connected();
+    // Tried even if the question was withdrawn, so that a late answer is told that it did not count.
     await pRetry(() => cards.answer(card.id, written, { ...terminalSender(), via: this.editor.name }), {
       ...UNTIL_IT_EXISTS,
-      shouldRetry: ({ error }) => error instanceof NotFoundError,
-      signal,
+      shouldRetry: ({ error }) => error instanceof NotFoundError && !signal.aborted,
     });
   }
 

@@ -83,7 +83,7 @@ export async function uninstall(reference: string, { manager }: { manager?: bool
 async function showStart(service: SystemService, read: () => string[], ready: RegExp): Promise<void> {
   const deadline = Date.now() + START_PATIENCE_MS;
   let shown = 0;
-  for (let alive = true; alive && Date.now() < deadline; ) {
+  for (let alive = true; alive && Date.now() < deadline;) {
     await sleep(300);
     alive = await service.isRunning();
     const lines = read();

@@ -30,7 +30,7 @@ export async function downloadVerified(folder: string, wanted: ReleasedFile): Pr
 
   const file = join(folder, asset);
   await writeFile(file, archive);
-  await extract({ file, cwd: folder, strict: true, preserveOwner: false }, [member]);
+  await extract({ file, cwd: folder, strict: true, preserveOwner: false, filter: (path) => join(path) === member });
   if (existsSync(join(folder, member))) return join(folder, member);
   throw new UserError(`${release}/${asset} has no file named ${member}. ${advice}`);
 }

@@ -71,7 +71,7 @@ export function slotTime(slot: number, timeZone?: string): string {
 /** By halving, so that years of downtime cost no more than a day's. `first` is a slot at or before `end`. */
 function latestSlot(next: NextSlot, first: number, end: number): number {
   let slot = first;
-  for (let limit = end; next(slot) <= end; ) {
+  for (let limit = end; next(slot) <= end;) {
     const middle = Math.floor((slot + limit) / 2);
     const found = next(middle);
     if (found <= end) slot = found;

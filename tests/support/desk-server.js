@@ -42,7 +42,10 @@ function desk() {
   return server;
 }
 
-if (DESK_HTTP) {
+if (DESK && existsSync(`${DESK}/hang`)) {
+  appendFileSync(`${DESK}/hung`, '');
+  process.stdin.resume();
+} else if (DESK_HTTP) {
   const http = createServer(async (request, response) => {
     // As a server answers whose session has expired.
     if (DESK && existsSync(join(DESK, 'expire')))

@@ -32,7 +32,7 @@ export async function watchFolder(trigger: Watch, folder: string, context: Trigg
   try {
     await changes.scanned;
     intake.compareWith(changes);
-    for (let tidied = performance.now(); ; ) {
+    for (let tidied = performance.now(); ;) {
       await sleep(LOOK_MS, undefined, { signal });
       if (changes.settled().length === 0 && performance.now() - tidied < TIDY_MS) continue;
       await persist(trigger.label, context, () => intake.take(changes));
