@@ -1,6 +1,6 @@
 import { ApplicationFailure, activityInfo, heartbeat } from '@temporalio/activity';
 import { ownersHoldOn } from '../client/agent/holds.ts';
-import { addUsage } from '../client/agent/usage.ts';
+import { addUsage, isCountedToday } from '../client/agent/usage.ts';
 import { hasCode, isDiskFull, messageOf } from '../domain/errors.ts';
 import {
   CANCELLED,
@@ -109,10 +109,10 @@ export class RunWork {
     if (!this.claim(id)) return QUEUED;
     await this.surroundings.refresh();
     const { agent } = this.bench;
-    if (!this.active.has(id) && !hasBegun(store.get(id))) {
+    if (!this.active.has(id) && !hasBegun(store.get(id)) && !isCountedToday(agent.stateFolder, id)) {
       // With nothing awaited between the look and the count, runs that begin together cannot overshoot.
       if (this.surroundings.resident && ownersHoldOn(agent)) return this.requeue(id);
-      addUsage(agent.stateFolder, { runs: 1 });
+      addUsage(agent.stateFolder, { runs: 1, run: id });
     }
     const run = this.activate(id);
     const { loop, memory } = run.context.bench.agent.spec;

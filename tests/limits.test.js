@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { addUsage, isCountedToday, localDay, usageOn } from '../client/agent/usage.ts';
 import { until } from '../harness/until.ts';
 import { calling, ofType, pending, submit, useSandbox } from './support/agents.js';
 
@@ -23,6 +24,7 @@ test.each([
   server = await t.sandbox.serve(agent.folder);
   await server.said(/Runs are waiting/);
   expect(ends(agent, ids)).toEqual(['done', 'done', undefined]);
+  expect(isCountedToday(agent.path('.agentkit'), ids[0])).toBe(true);
   expect(await pending(server, agent, 1)).toMatchObject([{ id: card.id }]);
 
   t.agent({ ...quick, name: agent.name, limits: { [key]: limit * 2 } });
@@ -154,4 +156,19 @@ test('run --json logs one JSON object a line', async () => {
       costUsd: 0.003,
     }),
   );
+});
+
+test('a run that a crash caught between its count and its first step is counted once', async () => {
+  const agent = t.agent({ ...quick, limits: { dailyRuns: 1 } });
+  const stateFolder = agent.path('.agentkit');
+  await t.sandbox.cli(['pause', agent.folder]);
+  const server = await t.sandbox.serve(agent.folder);
+  const id = await submit(server, 'go');
+  await server.stop('SIGKILL');
+  addUsage(stateFolder, { runs: 1, run: id });
+  await t.sandbox.cli(['resume', agent.folder]);
+
+  await t.sandbox.serve(agent.folder);
+  expect((await agent.ended(id)).status).toBe('done');
+  expect(usageOn(stateFolder, localDay()).runs).toBe(1);
 });

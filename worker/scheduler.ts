@@ -26,6 +26,8 @@ export interface SchedulerOptions {
   store: RunStore;
   concurrency(): number;
   hold(): Hold | undefined;
+  /** A crash can come between a run's count and its first step. */
+  isCounted(run: string): boolean;
   /** The runs to work on, leaving the rest of the backlog alone. More may be added. */
   only?: ReadonlySet<string>;
   /** Called when a run gets a slot that it is not about to ask for. */
@@ -104,7 +106,7 @@ export class Scheduler implements Slots {
   requeue(id: string): void {
     const run = this.open.get(id);
     this.admitted.delete(id);
-    if (run) Object.assign(run, { workflow: 'waits-for-go', begun: hasBegun(this.options.store.get(id)) });
+    if (run) Object.assign(run, { workflow: 'waits-for-go', begun: this.hasBegun(id, this.options.store.get(id)) });
   }
 
   release(id: string): void {
@@ -152,10 +154,14 @@ export class Scheduler implements Slots {
       accepted: history[0].t,
       thread: threadOf(history[0]),
       waiting: isWaiting(history),
-      begun: hasBegun(history),
+      begun: this.hasBegun(id, history),
       workflow,
     });
     return true;
+  }
+
+  private hasBegun(id: string, history: RunHistory): boolean {
+    return hasBegun(history) || this.options.isCounted(id);
   }
 
   private sort(): void {

@@ -6,8 +6,11 @@ import { appendLine, readLines } from '../os/json-lines.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
+/** A line that counts a run names it. */
+type UsageLine = Partial<DayUsage> & { run?: string };
+
 /** Each day's total as far as its file has been read, so that a busy day costs no more to ask about. */
-const totals = new Map<string, { total: DayUsage; bornAt: number; next: number }>();
+const totals = new Map<string, { total: DayUsage; counted: Set<string>; bornAt: number; next: number }>();
 
 /** The local date, such as 2027-01-31. Daily limits start over at the owner's midnight. */
 export function localDay(time: Date = new Date()): string {
@@ -19,12 +22,21 @@ export function usageOn(stateFolder: string, day: string): DayUsage {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return NO_USAGE;
   const kept = totals.get(path);
-  const known = kept?.bornAt === stats.birthtimeMs && kept.next <= stats.size ? kept : { total: NO_USAGE, next: 0 };
+  const isSameFile = kept?.bornAt === stats.birthtimeMs && kept.next <= stats.size;
+  const known = isSameFile ? kept : { total: NO_USAGE, counted: new Set<string>(), next: 0 };
+  const isToday = day === localDay();
+  if (!isToday) known.counted.clear();
   if (known.next === stats.size) return known.total;
-  const { records, next } = readLines<Partial<DayUsage>>(path, known.next);
+  const { records, next } = readLines<UsageLine>(path, known.next);
+  for (const { run } of records) if (run && isToday) known.counted.add(run);
   const total = records.reduce(sum, known.total);
-  totals.set(path, { total, bornAt: stats.birthtimeMs, next });
+  totals.set(path, { total, counted: known.counted, bornAt: stats.birthtimeMs, next });
   return total;
+}
+
+export function isCountedToday(stateFolder: string, run: string): boolean {
+  const day = localDay();
+  return usageOn(stateFolder, day).runs > 0 && totals.get(pathOf(stateFolder, day))?.counted.has(run) === true;
 }
 
 /** The last days up to today, oldest first. */
@@ -40,7 +52,7 @@ export function recentDays(days = 30): string[] {
 }
 
 /** Appends, because replacing a file waits for the disk, and this happens at every step. */
-export function addUsage(stateFolder: string, used: Partial<DayUsage>): void {
+export function addUsage(stateFolder: string, used: UsageLine): void {
   const path = pathOf(stateFolder, localDay());
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   void appendLine(path, used, { durable: false });
