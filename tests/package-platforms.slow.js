@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdtempSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
-import { brotliDecompressSync } from 'node:zlib';
+import { buffer, text } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { create, list } from 'tar';
 import { FUSE } from '../agentkit-cli/executable/node-copy.ts';
 import { readPayload } from '../agentkit-cli/executable/payload.ts';
+import { decompress } from '../agentkit-cli/executable/unpack.ts';
 import { stripped } from '../agentkit-cli/package/strip.ts';
 import { PINNED_VERSION } from '../client/temporal/binary.ts';
 import { writeFiles } from '../harness/environment.ts';
@@ -86,10 +86,10 @@ test("another platform's executable has that platform's Node, server and addons,
   const file = readFileSync(agent.path('dist', `abroad-linux-${OTHER.arch}`));
   const { manifest, parts } = readPayload(file.subarray(file.indexOf('{"manifest":') - 4));
   const paths = [];
-  await list({ input: brotliDecompressSync(parts.runtime), onEntry: ({ path }) => paths.push(path) });
+  await list({ input: await buffer(decompress(parts.runtime)), onEntry: ({ path }) => paths.push(path) });
   expect(file.includes(`${FUSE}:1`)).toBe(true);
   expect(Object.keys(manifest.files)).toEqual(['agent.yaml']);
-  expect(brotliDecompressSync(parts.temporal).toString()).toBe('their server');
+  expect(await text(decompress(parts.temporal))).toBe('their server');
   expect(paths.filter((path) => path.endsWith('.node'))).toEqual([
     expect.stringContaining(`/linux-${OTHER.arch}/`),
     expect.stringContaining(`/${OTHER.rust}-unknown-linux-gnu/`),

@@ -21,7 +21,7 @@ export interface Manifest {
   links: Record<string, string>;
 }
 
-/** Each part is compressed with Brotli: Temporal as one file, and the others as tar archives. */
+/** Each part is compressed: Temporal as one file, and the others as tar archives. */
 export function writePayload(manifest: Manifest, parts: Parts): Buffer {
   const head = Buffer.from(JSON.stringify({ manifest, sizes: PARTS.map((name) => parts[name].length) }));
   const length = Buffer.alloc(LENGTH_BYTES);

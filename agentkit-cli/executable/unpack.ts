@@ -1,8 +1,9 @@
 import { mkdir, open } from 'node:fs/promises';
 import { getRawAsset } from 'node:sea';
-import { createBrotliDecompress } from 'node:zlib';
+import { createZstdDecompress } from 'node:zlib';
 import { extractSync } from 'tar';
 import { packagedPath } from '../../client/packaged.ts';
+import { toDistances } from './addresses.ts';
 import { type Manifest, SLOT } from './payload.ts';
 
 const CHUNK_BYTES = 4 * 2 ** 20;
@@ -45,6 +46,6 @@ export async function unpack(part: Buffer, folder: string): Promise<void> {
   extractSync({ input, cwd: folder, strict: true, preserveOwner: false, chmod: false });
 }
 
-function decompress(part: Buffer): AsyncIterable<Buffer> {
-  return createBrotliDecompress({ chunkSize: CHUNK_BYTES }).end(part);
+export function decompress(part: Buffer): AsyncIterable<Uint8Array> {
+  return toDistances(createZstdDecompress({ chunkSize: CHUNK_BYTES }).end(part));
 }

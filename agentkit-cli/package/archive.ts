@@ -1,11 +1,12 @@
 import { copyFileSync, createWriteStream, constants as files, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { constants, createBrotliCompress } from 'node:zlib';
+import { constants, createZstdCompress } from 'node:zlib';
 import { create } from 'tar';
+import { toPositions } from '../executable/addresses.ts';
 
-// One step lower adds 5 MB to the executable.
-const PARAMS = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 24 };
+/** Zstandard's levels. The thorough one saves 4%, and takes four times as long. */
+export const LEVEL = { usual: 12, thorough: 16 };
 
 /** Each file's path in the archive, and where it is now. */
 export type Sources = Map<string, string>;
@@ -18,13 +19,18 @@ export function copyInto(folder: string, sources: Sources): void {
 }
 
 /** Compresses files of a folder into one beside it, and returns its path. The same files give the same bytes. */
-export function archive(folder: string, paths: string[]): Promise<string> {
+export function archive(folder: string, paths: string[], level?: number): Promise<string> {
   // With "./" in front, since tar takes a name that starts with "@" for another archive.
   const names = paths.map((path) => `./${path}`);
-  return compress(create({ cwd: folder, portable: true, noMtime: true }, names), `${folder}.tar.br`);
+  return compress(create({ cwd: folder, portable: true, noMtime: true }, names), `${folder}.packed`, level);
 }
 
-export async function compress(source: AsyncIterable<Uint8Array>, file: string): Promise<string> {
-  await pipeline(source, createBrotliCompress({ params: PARAMS, chunkSize: 2 ** 20 }), createWriteStream(file));
+export async function compress(source: AsyncIterable<Uint8Array>, file: string, level = LEVEL.usual): Promise<string> {
+  const params = {
+    [constants.ZSTD_c_compressionLevel]: level,
+    [constants.ZSTD_c_windowLog]: 27,
+    [constants.ZSTD_c_checksumFlag]: 1,
+  };
+  await pipeline(toPositions(source), createZstdCompress({ params, chunkSize: 2 ** 20 }), createWriteStream(file));
   return file;
 }

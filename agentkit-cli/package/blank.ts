@@ -11,7 +11,7 @@ import type { NodeBinary } from './node-binary.ts';
 import { stripped } from './strip.ts';
 import type { Target } from './target.ts';
 
-const SLOT_STEP_BYTES = 4 * 2 ** 20;
+const SLOT_STEP_BYTES = 2 ** 17;
 const SLOT_MARK = 'The payload of an agentkit executable goes here.';
 
 export interface Recipe {

@@ -1,11 +1,12 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { digest, hashFile } from '../../client/digest.ts';
 import { distFile } from '../../client/dist-file.ts';
-import { archive, copyInto, type Sources } from './archive.ts';
+import { archive, copyInto, LEVEL, type Sources } from './archive.ts';
 import { cached } from './cache.ts';
 import { filesIn, packageFiles } from './node-packages.ts';
+import { stripped } from './strip.ts';
 import type { Target } from './target.ts';
 
 const WRITTEN = {
@@ -33,16 +34,22 @@ export function runtimePart(target: Target, onProgress: (line: string) => void):
     const folder = join(scratch, 'runtime');
     copyInto(folder, sources);
     for (const [name, text] of Object.entries(WRITTEN)) writeFileSync(join(folder, name), text);
-    return archive(folder, [...sources.keys(), ...Object.keys(WRITTEN)]);
+    const addon = join(folder, 'node_modules', BRIDGE, addonOf(target));
+    if (target.platform === 'linux') writeFileSync(addon, stripped(readFileSync(addon)));
+    // The server is compressed meanwhile, and takes as long.
+    return archive(folder, [...sources.keys(), ...Object.keys(WRITTEN)], LEVEL.thorough);
   });
 }
 
-/** The rest of that package is in the build. */
-function bridgeFiles({ platform, arch }: Target): [string, string][] {
+function addonOf({ platform, arch }: Target): string {
   const system = platform === 'linux' ? 'unknown-linux-gnu' : 'apple-darwin';
-  const addon = `releases/${arch === 'x64' ? 'x86_64' : 'aarch64'}-${system}/index.node`;
+  return `releases/${arch === 'x64' ? 'x86_64' : 'aarch64'}-${system}/index.node`;
+}
+
+/** The rest of that package is in the build. */
+function bridgeFiles(target: Target): [string, string][] {
   const { resolve } = createRequire(import.meta.url);
-  return ['package.json', 'common.js', addon].map((file) => [
+  return ['package.json', 'common.js', addonOf(target)].map((file) => [
     `node_modules/${BRIDGE}/${file}`,
     resolve(`${BRIDGE}/${file}`),
   ]);

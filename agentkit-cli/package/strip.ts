@@ -6,7 +6,7 @@ const IS_LOADED = 0x2;
 const TAKES_NO_ROOM = 8;
 
 /**
- * A Linux program without the debugging data and symbol names that follow its code, which are a fifth of Node.
+ * A Linux program or addon without the debugging data and symbol names that follow its code, which are a fifth of Node.
  * `strip` does the same, but is often not installed, and knows only its own machine's architecture.
  */
 export function stripped(program: Buffer): Buffer {

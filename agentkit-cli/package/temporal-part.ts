@@ -1,7 +1,8 @@
 import { createReadStream, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { digest } from '../../client/digest.ts';
+import { digest, hashFile } from '../../client/digest.ts';
+import { distFile } from '../../client/dist-file.ts';
 import { PINNED_VERSION, temporalBinary } from '../../client/temporal/binary.ts';
 import { downloadRelease } from '../../client/temporal/release.ts';
 import { compress } from './archive.ts';
@@ -15,11 +16,12 @@ const SMALLEST_SERVER_BYTES = 50_000_000;
 export async function temporalPart(target: Target, onProgress: (line: string) => void): Promise<string> {
   const options = { env: process.env, onProgress, version: PINNED_VERSION };
   const own = target.isHost ? await temporalBinary(options) : undefined;
-  const key = `${PINNED_VERSION}-${target.name}${own ? `-${digest(stampOf(own))}` : ''}.br`;
+  // The launcher is what must be able to unpack it.
+  const key = digest(PINNED_VERSION, target.name, own && stampOf(own), hashFile(distFile('launcher.cjs')));
   return cached('temporal', key, async (scratch) => {
     const binary = own && (await isPinnedServer(own)) ? own : await downloadRelease(scratch, options, target);
     onProgress('Compressing the Temporal server (first use only)...');
-    return compress(createReadStream(binary, { highWaterMark: 2 ** 22 }), join(scratch, 'temporal.br'));
+    return compress(createReadStream(binary, { highWaterMark: 2 ** 22 }), join(scratch, 'temporal.packed'));
   });
 }
 
