@@ -46,7 +46,7 @@ export async function executable(sandbox: Sandbox): Promise<Figure[]> {
   while (later.length < scaled(LATER_STARTS)) later.push(await start(0));
 
   return [
-    under('An executable, MB', statSync(path).size / 1e6, 175),
+    under('An executable, MB', statSync(path).size / 1e6, 175, 1),
     under('Packaging with an empty cache, s', cold / 1000, 40, 1),
     { name: 'Packaging again, s', ours: formatted(warm / 1000, 1) },
     under("An executable's first start, s", median(first) / 1000, 5, 2),

@@ -23,6 +23,8 @@ const NODE = `node-${process.version}-linux-${OTHER.arch}`;
 const STAND_IN = Buffer.from(readFileSync('/bin/true'));
 STAND_IN.write(`${FUSE}:0`, STAND_IN.indexOf('Usage: %s'));
 
+const ZSTANDARD_FRAME = Buffer.from('28b52ffd', 'hex');
+
 const served = new Map();
 const requests = [];
 const mirror = createServer(({ url }, response) => {
@@ -84,13 +86,13 @@ test("another platform's executable has that platform's Node, server and addons,
   expect([code, stderr]).toEqual([0, expect.stringMatching(/Downloading Node.*has not been tried/s)]);
 
   const file = readFileSync(agent.path('dist', `abroad-linux-${OTHER.arch}`));
-  const { manifest, parts } = readPayload(file.subarray(file.indexOf('{"manifest":') - 4));
+  const { manifest, parts } = readPayload(file.subarray(file.indexOf(ZSTANDARD_FRAME) - 4));
   const paths = [];
   await list({ input: await buffer(decompress(parts.runtime)), onEntry: ({ path }) => paths.push(path) });
   expect(file.includes(`${FUSE}:1`)).toBe(true);
   expect(Object.keys(manifest.files)).toEqual(['agent.yaml']);
   expect(await text(decompress(parts.temporal))).toBe('their server');
-  expect(paths.filter((path) => path.endsWith('.node'))).toEqual([
+  expect(paths.filter((path) => /\.(node|cache)$/.test(path))).toEqual([
     expect.stringContaining(`/linux-${OTHER.arch}/`),
     expect.stringContaining(`/${OTHER.rust}-unknown-linux-gnu/`),
   ]);

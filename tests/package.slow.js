@@ -174,6 +174,13 @@ test('AGENTKIT_HOME is refused if it holds another agent, or cannot be written',
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^agentkit: Cannot unpack: ENOTDIR.*Set AGENTKIT_HOME/)]);
 });
 
+test('a server that cannot be unpacked stops the start, with the cause', async () => {
+  const home = join(t.sandbox.folder, 'blocked');
+  writeFiles(home, { '.agentkit/bin': 'A file, where a folder must go.' });
+  const { code, stderr } = await run(['check'], { AGENTKIT_HOME: home, AGENTKIT_TEMPORAL_BIN: '' });
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/agentkit: Cannot unpack: ENOTDIR.*bin\/temporal/)]);
+});
+
 test.each([
   [
     'a secret written in the spec',

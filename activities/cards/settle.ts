@@ -8,8 +8,7 @@ import { eventsOf } from '../../domain/run/events.ts';
 import { isMcpTool, type ToolUse } from '../../domain/run/ledger.ts';
 import { endOf, wasCancelled } from '../../domain/run/summary.ts';
 import { abortable } from '../abortable.ts';
-import type { FoundTool } from '../gateway/toolbox.ts';
-import { outputOf } from '../gateway/toolbox.ts';
+import { type FoundTool, outputOf } from '../gateway/toolbox.ts';
 import type { RunContext } from '../run-context.ts';
 import { standIn } from '../suite/stand-in.ts';
 

@@ -7,7 +7,8 @@ export const CODE_BYTES = 2 ** 26;
 
 const CALL = 0xe8;
 /** lea, mov, cmp with a constant, and an indirect call. The byte after each says whether a distance follows. */
-const MAY_TAKE_A_DISTANCE = Uint8Array.from({ length: 256 }, (_, byte) => +[0x8d, 0x8b, 0x83, 0xff].includes(byte));
+const MAY_TAKE_A_DISTANCE = [0x8d, 0x8b, 0x83, 0xff];
+const IS_OF_INTEREST = new Uint8Array(256).map((_, byte) => +[CALL, ...MAY_TAKE_A_DISTANCE].includes(byte));
 const LONGEST_INSTRUCTION = 6;
 
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
@@ -36,9 +37,10 @@ function convert(bytes: Buffer, sign: number): Buffer {
   const last = Math.min(bytes.length, CODE_BYTES) - LONGEST_INSTRUCTION;
   let at = 0;
   while (at <= last) {
-    const opcode = view.getUint8(at++);
+    const opcode = bytes[at++] as number;
+    if (!IS_OF_INTEREST[opcode]) continue;
     if (opcode !== CALL) {
-      if (!MAY_TAKE_A_DISTANCE[opcode] || (view.getUint8(at) & 0xc7) !== 0x05) continue;
+      if ((view.getUint8(at) & 0xc7) !== 0x05) continue;
       at++;
     }
     // A number past 64 MiB for a call, or 1 GiB for data, is no address. One within that wraps around, and stays within.

@@ -1,7 +1,10 @@
 // What an executable holds besides Node and the launcher: a manifest's length, the manifest, and then each part.
 
-/** The name of the asset in which the payload lies. */
+import { zstdCompressSync, zstdDecompressSync } from 'node:zlib';
+
+/** The names of the assets: that in which the payload lies, and the launcher's text, for its second thread. */
 export const SLOT = 'payload';
+export const LAUNCHER = 'launcher.cjs';
 const LENGTH_BYTES = 4;
 const PARTS = ['runtime', 'temporal', 'agent'] as const;
 
@@ -23,7 +26,7 @@ export interface Manifest {
 
 /** Each part is compressed: Temporal as one file, and the others as tar archives. */
 export function writePayload(manifest: Manifest, parts: Parts): Buffer {
-  const head = Buffer.from(JSON.stringify({ manifest, sizes: PARTS.map((name) => parts[name].length) }));
+  const head = zstdCompressSync(JSON.stringify({ manifest, sizes: PARTS.map((name) => parts[name].length) }));
   const length = Buffer.alloc(LENGTH_BYTES);
   length.writeUInt32LE(head.length);
   return Buffer.concat([length, head, ...PARTS.map((name) => parts[name])]);
@@ -32,7 +35,7 @@ export function writePayload(manifest: Manifest, parts: Parts): Buffer {
 /** Copies nothing, so a part that is not unpacked is never read from the disk. */
 export function readPayload(slot: Buffer): { manifest: Manifest; parts: Parts } {
   let end = LENGTH_BYTES + slot.readUInt32LE();
-  const { manifest, sizes } = JSON.parse(slot.toString('utf8', LENGTH_BYTES, end));
+  const { manifest, sizes } = JSON.parse(zstdDecompressSync(slot.subarray(LENGTH_BYTES, end)).toString());
   const parts = PARTS.map((name, index) => {
     end += sizes[index];
     return [name, slot.subarray(end - sizes[index], end)];

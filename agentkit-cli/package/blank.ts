@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { digest, hashFile } from '../../client/digest.ts';
 import { distFile } from '../../client/dist-file.ts';
 import { FUSE } from '../executable/node-copy.ts';
-import { SLOT } from '../executable/payload.ts';
+import { LAUNCHER, SLOT } from '../executable/payload.ts';
 import { cached } from './cache.ts';
 import type { NodeBinary } from './node-binary.ts';
 import { stripped } from './strip.ts';
@@ -26,7 +26,7 @@ export interface Recipe {
  */
 export async function executableWith(payload: Buffer, recipe: Recipe): Promise<Buffer> {
   const slotBytes = Math.ceil(payload.length / SLOT_STEP_BYTES) * SLOT_STEP_BYTES;
-  const key = digest(recipe.node.id, hashFile(distFile('launcher.cjs')), slotBytes, SLOT_MARK);
+  const key = digest(recipe.node.id, hashFile(distFile(LAUNCHER)), slotBytes, SLOT_MARK);
   const executable = await readFile(await cached('blank', key, (scratch) => makeBlank(scratch, slotBytes, recipe)));
   payload.copy(executable, executable.indexOf(SLOT_MARK));
   return executable;
@@ -41,11 +41,11 @@ async function makeBlank(scratch: string, slotBytes: number, { target, node, onP
   const slot = Buffer.alloc(slotBytes);
   slot.write(SLOT_MARK);
   await writeFile(join(scratch, SLOT), slot);
-  await copyFile(distFile('launcher.cjs'), join(scratch, 'launcher.cjs'));
+  await copyFile(distFile(LAUNCHER), join(scratch, LAUNCHER));
   const config = {
-    main: 'launcher.cjs',
+    main: LAUNCHER,
     output: 'blob',
-    assets: { [SLOT]: SLOT },
+    assets: { [SLOT]: SLOT, [LAUNCHER]: LAUNCHER },
     disableExperimentalSEAWarning: true,
   };
   await writeFile(join(scratch, 'config.json'), JSON.stringify(config));

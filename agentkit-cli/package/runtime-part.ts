@@ -14,17 +14,20 @@ const WRITTEN = {
   'start.cjs': "import('./dist/agentkit.js');\n",
 };
 const BRIDGE = '@temporalio/core-bridge';
+/** Addons, and V8's compiled code. */
+const FOR_ONE_PLATFORM = /\/prebuilds\/|\.cache$/;
 
 /** agentkit itself: its build, and the two native addons that the build leaves out. */
 export function runtimePart(target: Target, onProgress: (line: string) => void): Promise<string> {
   const root = distFile('..');
   const isForTarget = (path: string): boolean =>
-    !path.includes('/prebuilds/') || path.includes(`/prebuilds/${target.platform}-${target.arch}/`);
-  const sources: Sources = new Map([
+    !FOR_ONE_PLATFORM.test(path) || new RegExp(`\\b${target.platform}-${target.arch}(/|-\\d)`).test(path);
+  const files = [
     ...filesIn(root, 'dist').map((path) => [path, join(root, path)] as const),
-    ...[...packageFiles(root, ['fs-native-extensions'])].filter(([path]) => isForTarget(path)),
+    ...packageFiles(root, ['fs-native-extensions']),
     ...bridgeFiles(target),
-  ]);
+  ];
+  const sources: Sources = new Map(files.filter(([path]) => isForTarget(path)));
   const key = digest(
     WRITTEN,
     [...sources].map(([path, source]) => [path, hashFile(source)]),

@@ -5,6 +5,7 @@ import { digest, hashFile } from '../../client/digest.ts';
 import { distFile } from '../../client/dist-file.ts';
 import { PINNED_VERSION, temporalBinary } from '../../client/temporal/binary.ts';
 import { downloadRelease } from '../../client/temporal/release.ts';
+import { LAUNCHER } from '../executable/payload.ts';
 import { compress } from './archive.ts';
 import { cached, stampOf } from './cache.ts';
 import type { Target } from './target.ts';
@@ -17,7 +18,7 @@ export async function temporalPart(target: Target, onProgress: (line: string) =>
   const options = { env: process.env, onProgress, version: PINNED_VERSION };
   const own = target.isHost ? await temporalBinary(options) : undefined;
   // The launcher is what must be able to unpack it.
-  const key = digest(PINNED_VERSION, target.name, own && stampOf(own), hashFile(distFile('launcher.cjs')));
+  const key = digest(PINNED_VERSION, target.name, own && stampOf(own), hashFile(distFile(LAUNCHER)));
   return cached('temporal', key, async (scratch) => {
     const binary = own && (await isPinnedServer(own)) ? own : await downloadRelease(scratch, options, target);
     onProgress('Compressing the Temporal server (first use only)...');
