@@ -1,6 +1,6 @@
 import { ApplicationFailure, activityInfo, heartbeat } from '@temporalio/activity';
 import { ownersHoldOn } from '../client/agent/holds.ts';
-import { addUsage, isCountedToday } from '../client/agent/usage.ts';
+import { addUsage, isCounted } from '../client/agent/usage.ts';
 import { hasCode, isDiskFull, messageOf } from '../domain/errors.ts';
 import {
   CANCELLED,
@@ -18,7 +18,7 @@ import {
 } from '../domain/run/activities.ts';
 import { isWaiting } from '../domain/run/cards.ts';
 import { eventsOf } from '../domain/run/events.ts';
-import { endingOf, hasBegun } from '../domain/run/summary.ts';
+import { endingOf } from '../domain/run/summary.ts';
 import { ActiveRun, type Surroundings } from './active-run.ts';
 import { UndeliveredError } from './cards/desk.ts';
 import { engineNamed } from './engines/index.ts';
@@ -109,7 +109,7 @@ export class RunWork {
     if (!this.claim(id)) return QUEUED;
     await this.surroundings.refresh();
     const { agent } = this.bench;
-    if (!this.active.has(id) && !hasBegun(store.get(id)) && !isCountedToday(agent.stateFolder, id)) {
+    if (!this.active.has(id) && !isCounted(agent.stateFolder, id, store.get(id))) {
       // With nothing awaited between the look and the count, runs that begin together cannot overshoot.
       if (this.surroundings.resident && ownersHoldOn(agent)) return this.requeue(id);
       addUsage(agent.stateFolder, { runs: 1, run: id });

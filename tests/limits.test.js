@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { addUsage, isCountedToday, localDay, usageOn } from '../client/agent/usage.ts';
+import { addUsage, isCounted, localDay, usageOn } from '../client/agent/usage.ts';
 import { until } from '../harness/until.ts';
 import { calling, ofType, pending, submit, useSandbox } from './support/agents.js';
 
@@ -24,7 +24,7 @@ test.each([
   server = await t.sandbox.serve(agent.folder);
   await server.said(/Runs are waiting/);
   expect(ends(agent, ids)).toEqual(['done', 'done', undefined]);
-  expect(isCountedToday(agent.path('.agentkit'), ids[0])).toBe(true);
+  expect(isCounted(agent.path('.agentkit'), ids[0], [])).toBe(true);
   expect(await pending(server, agent, 1)).toMatchObject([{ id: card.id }]);
 
   t.agent({ ...quick, name: agent.name, limits: { [key]: limit * 2 } });

@@ -2,7 +2,7 @@ import type { EventEmitter } from 'node:events';
 import { RunWork } from '../activities/index.ts';
 import { openWorkbench } from '../activities/workbench.ts';
 import { holdOn } from '../client/agent/holds.ts';
-import { isCountedToday } from '../client/agent/usage.ts';
+import { isCounted } from '../client/agent/usage.ts';
 import { Alerts } from '../client/cards/alerts.ts';
 import type { Lock } from '../client/os/lock.ts';
 import type { Runs } from '../client/runs/runs.ts';
@@ -57,7 +57,7 @@ export async function hostAgent(
     only,
     concurrency: () => live.current.spec.concurrency,
     hold: () => (resident ? holdOn(live.current) : undefined),
-    isCounted: (id) => isCountedToday(live.current.stateFolder, id),
+    isCounted: (id, history) => isCounted(live.current.stateFolder, id, history),
     onAdmit: (id, workflow) => void (workflow === 'unknown' ? watchdog.revive(id) : watchdog.wake(id)),
   });
   const alerts = new Alerts(

@@ -2,7 +2,7 @@ import type { Slots } from '../activities/index.ts';
 import type { RunStore } from '../client/runs/store.ts';
 import { type Hold, stopsRun } from '../domain/hold.ts';
 import { isWaiting } from '../domain/run/cards.ts';
-import { endOf, hasBegun, type RunHistory, threadOf } from '../domain/run/summary.ts';
+import { endOf, type RunHistory, threadOf } from '../domain/run/summary.ts';
 
 interface OpenRun {
   id: string;
@@ -26,8 +26,7 @@ export interface SchedulerOptions {
   store: RunStore;
   concurrency(): number;
   hold(): Hold | undefined;
-  /** A crash can come between a run's count and its first step. */
-  isCounted(run: string): boolean;
+  isCounted(run: string, history: RunHistory): boolean;
   /** The runs to work on, leaving the rest of the backlog alone. More may be added. */
   only?: ReadonlySet<string>;
   /** Called when a run gets a slot that it is not about to ask for. */
@@ -106,7 +105,8 @@ export class Scheduler implements Slots {
   requeue(id: string): void {
     const run = this.open.get(id);
     this.admitted.delete(id);
-    if (run) Object.assign(run, { workflow: 'waits-for-go', begun: this.hasBegun(id, this.options.store.get(id)) });
+    const { store, isCounted } = this.options;
+    if (run) Object.assign(run, { workflow: 'waits-for-go', begun: isCounted(id, store.get(id)) });
   }
 
   release(id: string): void {
@@ -154,14 +154,10 @@ export class Scheduler implements Slots {
       accepted: history[0].t,
       thread: threadOf(history[0]),
       waiting: isWaiting(history),
-      begun: this.hasBegun(id, history),
+      begun: this.options.isCounted(id, history),
       workflow,
     });
     return true;
-  }
-
-  private hasBegun(id: string, history: RunHistory): boolean {
-    return hasBegun(history) || this.options.isCounted(id);
   }
 
   private sort(): void {

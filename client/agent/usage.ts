@@ -1,6 +1,8 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type DayUsage, NO_USAGE } from '../../domain/hold.ts';
+import type { RunEvent } from '../../domain/run/events.ts';
+import { hasBegun } from '../../domain/run/summary.ts';
 import { sumOfCosts } from '../../domain/run/usage.ts';
 import { appendLine, readLines } from '../os/json-lines.ts';
 
@@ -34,7 +36,9 @@ export function usageOn(stateFolder: string, day: string): DayUsage {
   return total;
 }
 
-export function isCountedToday(stateFolder: string, run: string): boolean {
+/** Whether a run has had its share of `dailyRuns`. A crash can come between its count and its first step. */
+export function isCounted(stateFolder: string, run: string, events: readonly RunEvent[]): boolean {
+  if (hasBegun(events)) return true;
   const day = localDay();
   return usageOn(stateFolder, day).runs > 0 && totals.get(pathOf(stateFolder, day))?.counted.has(run) === true;
 }
