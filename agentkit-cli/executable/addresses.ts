@@ -17,26 +17,28 @@ export const toPositions = (chunks: Chunks): AsyncIterable<Uint8Array> => conver
 export const toDistances = (chunks: Chunks): AsyncIterable<Uint8Array> => convertStart(chunks, -1);
 
 async function* convertStart(chunks: Chunks, sign: number): AsyncIterable<Uint8Array> {
-  const held: Uint8Array[] = [];
-  let size = 0;
+  let position = 0;
+  let unfinished: Uint8Array = new Uint8Array();
   for await (const chunk of chunks) {
-    if (size >= CODE_BYTES) {
-      yield chunk;
-      continue;
-    }
-    held.push(chunk);
-    size += chunk.length;
-    if (size >= CODE_BYTES) yield convert(Buffer.concat(held.splice(0)), sign);
+    const bytes = position < CODE_BYTES ? Buffer.concat([unfinished, chunk]) : chunk;
+    const converted = convert(bytes, position, sign);
+    const finished = position + converted < CODE_BYTES ? converted : bytes.length;
+    unfinished = bytes.subarray(finished);
+    position += finished;
+    yield bytes.subarray(0, finished);
   }
-  if (held.length > 0) yield convert(Buffer.concat(held), sign);
+  yield unfinished;
 }
 
-/** Both directions find the same places, because what they look at is never changed, and each number is skipped whole. */
-function convert(bytes: Buffer, sign: number): Buffer {
+/**
+ * Converts in place, and returns how far it got. Both directions find the same places, because what they look at is
+ * never changed, and each number is skipped whole.
+ */
+function convert(bytes: Uint8Array, position: number, sign: number): number {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const last = Math.min(bytes.length, CODE_BYTES) - LONGEST_INSTRUCTION;
+  const end = Math.min(bytes.length - LONGEST_INSTRUCTION + 1, CODE_BYTES - position);
   let at = 0;
-  while (at <= last) {
+  while (at < end) {
     const opcode = bytes[at++] as number;
     if (!IS_OF_INTEREST[opcode]) continue;
     if (opcode !== CALL) {
@@ -47,9 +49,9 @@ function convert(bytes: Buffer, sign: number): Buffer {
     const spareBits = opcode === CALL ? 5 : 1;
     const number = view.getInt32(at, true);
     if ((number << spareBits) >> spareBits === number) {
-      view.setInt32(at, ((number + sign * at) << spareBits) >> spareBits, true);
+      view.setInt32(at, ((number + sign * (position + at)) << spareBits) >> spareBits, true);
     }
     at += 4;
   }
-  return bytes;
+  return at;
 }

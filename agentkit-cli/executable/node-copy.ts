@@ -11,7 +11,7 @@ export async function writePlainNode(path: string, slot: Buffer): Promise<void> 
   binary.write(':0', binary.indexOf(`${FUSE}:1`) + FUSE.length);
   await mkdir(dirname(path), { recursive: true });
   // The payload is left as a hole, which takes no time to write and no room.
-  const start = binary.indexOf(slot.subarray(0, 100));
+  const start = binary.indexOf(slot.subarray(0, 4096));
   if (start < 0) throw new Error('the executable was replaced as it started');
   await writeFile(path, binary.subarray(0, start), { mode: 0o755 });
   await truncate(path, start + slot.length);

@@ -21,8 +21,8 @@ export interface Recipe {
 }
 
 /**
- * The bytes of an unsigned executable. Injecting is the slow step, so it is done once, with an empty slot of about the
- * right size, and each build writes its payload over that slot.
+ * The bytes of an unsigned executable. Injecting is the slow step, so it is done with an empty slot of about the
+ * right size, and cached. Each build writes its payload over that slot.
  */
 export async function executableWith(payload: Buffer, recipe: Recipe): Promise<Buffer> {
   const slotBytes = Math.ceil(payload.length / SLOT_STEP_BYTES) * SLOT_STEP_BYTES;
@@ -36,7 +36,7 @@ async function makeBlank(scratch: string, slotBytes: number, { target, node, onP
   const blank = join(scratch, 'blank');
   const program = await readFile(await node.path());
   await writeFile(blank, target.platform === 'linux' ? stripped(program) : program, { mode: 0o755 });
-  onProgress('Preparing Node (first use only)...');
+  onProgress('Preparing Node...');
 
   const slot = Buffer.alloc(slotBytes);
   slot.write(SLOT_MARK);
