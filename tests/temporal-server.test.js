@@ -1,8 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { execaSync } from 'execa';
 import { isLocked } from '../client/os/lock.ts';
+import { SMALLEST_SERVER_BYTES, serverCommand } from '../client/temporal/server-command.ts';
 import {
   cleanUp,
   isAlive,
@@ -197,4 +199,33 @@ test('closing while a call waits for the server fails that call and nothing else
 
   await temporal.close();
   expect(await call).toBe('ServiceError');
+});
+
+describe('the command that starts the server', () => {
+  const large = (start) => {
+    const path = join(scratchFolder(), 'temporal');
+    writeFileSync(path, start, { mode: 0o755 });
+    truncateSync(path, SMALLEST_SERVER_BYTES);
+    return path;
+  };
+
+  test('is the loader that a large program names, so that it does not hash itself', async () => {
+    const binary = large(readFileSync('/bin/echo'));
+    const [loader, ...args] = await serverCommand(binary);
+    expect([loader, args]).toEqual([expect.stringMatching(/^\/.*\/ld-[^/]+$/), [binary]]);
+    expect(execaSync(loader, [...args, 'ran']).stdout).toBe('ran');
+  });
+
+  test('is the file itself for a shim, and for whatever names no loader', async () => {
+    const damaged = Buffer.concat([readFileSync('/bin/echo').subarray(0, 16), Buffer.alloc(100, 0xff)]);
+    for (const binary of [
+      '/bin/echo',
+      script('true'),
+      large('#!/bin/sh\n'),
+      large('\x7fELF\x02\x01'),
+      large(damaged),
+    ]) {
+      expect(await serverCommand(binary)).toEqual([binary]);
+    }
+  });
 });

@@ -5,13 +5,11 @@ import { digest, hashFile } from '../../client/digest.ts';
 import { distFile } from '../../client/dist-file.ts';
 import { PINNED_VERSION, temporalBinary } from '../../client/temporal/binary.ts';
 import { downloadRelease } from '../../client/temporal/release.ts';
+import { SMALLEST_SERVER_BYTES } from '../../client/temporal/server-command.ts';
 import { LAUNCHER } from '../executable/payload.ts';
 import { compress } from './archive.ts';
 import { cached, stampOf } from './cache.ts';
 import type { Target } from './target.ts';
-
-/** The server is several times this size, and a script or shim that starts one is smaller. */
-const SMALLEST_SERVER_BYTES = 50_000_000;
 
 /** The Temporal server: the one that runs here if it will do, and otherwise the target's release. */
 export async function temporalPart(target: Target, onProgress: (line: string) => void): Promise<string> {

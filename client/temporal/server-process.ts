@@ -6,6 +6,7 @@ import { isLocked, type Lock, waitForLock } from '../os/lock.ts';
 import type { ServerFiles } from './files.ts';
 import { isListening } from './probes.ts';
 import { serverArguments } from './server-arguments.ts';
+import { serverCommand } from './server-command.ts';
 import { claimUiPort } from './ui.ts';
 
 const POLL_MS = 10;
@@ -20,7 +21,8 @@ export async function startServer(files: ServerFiles, binary: string, port: numb
 
   const uiPort = await claimUiPort();
   writeFileSync(files.uiPort, String(uiPort ?? ''));
-  const server = spawnGuarded(binary, serverArguments(files.database, port, uiPort), { env: process.env, holding });
+  const [command, ...args] = [...(await serverCommand(binary)), ...serverArguments(files.database, port, uiPort)];
+  const server = spawnGuarded(command, args, { env: process.env, holding });
   server.stdout.resume();
   writeFileSync(files.pid, `${server.pid}\n`);
   await untilListening(server, port);
