@@ -33,7 +33,8 @@ export function processesOf(stage: Stage, victim: Victim): ProcessInfo[] {
   const recognises: Record<Victim, (args: string[]) => boolean> = {
     worker: (args) => args[2] === 'run',
     manager: (args) => args[2] === 'serve',
-    Temporal: (args) => args[0] === stage.sandbox.env.AGENTKIT_TEMPORAL_BIN,
+    // Its loader may come first.
+    Temporal: (args) => args.slice(0, 2).some((word) => word === stage.sandbox.env.AGENTKIT_TEMPORAL_BIN),
     keeper: (args) => args[1]?.endsWith('temporal-keeper.js') === true,
     engine: ([program = '']) => [PINNED_CLAUDE, PINNED_CODEX, PINNED_OPENCODE].includes(program),
     'tool server': (args) => args[1] === COUNTING_SERVER,

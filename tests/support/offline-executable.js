@@ -55,11 +55,12 @@ try {
   const { id } = (await deliver(`${first.url}/hooks/ticket`, body, signed(body))).body;
   const [card] = await pending(first, { name }, 1);
   const tool = processesAt(sandbox.env.HOME).find(({ args }) => args[1]?.endsWith('desk-server.js'));
+  const server = readFileSync(`/proc/${temporalPid()}/cmdline`, 'utf8').split('\0');
   const waiting = {
     tool: card.tool,
     replies: replies(),
     toolRunsOn: programOf(tool.pid),
-    temporal: programOf(temporalPid()),
+    temporal: server[server.indexOf('server') - 1].replace(`${folder}/`, ''),
   };
 
   await first.stop('SIGKILL');
